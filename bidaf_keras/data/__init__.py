@@ -1,0 +1,1 @@
+"""Data sets: reading, aligning, scoring and downloading. Imports no framework."""

@@ -1,0 +1,140 @@
+"""Turns examples into token ids and labels, compactly enough to hold a large data set."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from bidaf_keras.data.alignment import locate_answer
+from bidaf_keras.data.examples import Example, TeacherLabels
+from bidaf_keras.text.features import TokenIds
+from bidaf_keras.text.tokens import char_ids, is_blank, lower, tokenize
+from bidaf_keras.text.vocabulary import Vocabulary
+
+NO_ANSWER = -1
+NO_LABEL = -2
+TEACHER_SLOTS = 20
+UNANSWERABLE = "unanswerable, and the model has no no_answer setting"
+
+
+class _Context(NamedTuple):
+    spellings: np.ndarray  # (tokens,) rows of the table of distinct tokens
+    offsets: np.ndarray  # (tokens, 2)
+
+
+class EncodedExample(NamedTuple):
+    question: str
+    spellings: np.ndarray
+    start: int  # a token index, NO_ANSWER or NO_LABEL
+    end: int  # inclusive
+    teacher: np.ndarray | None  # (2, 2 * TEACHER_SLOTS): token indices, then logits
+
+
+class _Unusable(Exception):
+    """Its message is the cause."""
+
+
+class EncodedExamples:
+    """The usable examples, with counts by cause of those that were repaired or skipped.
+
+    Each distinct context is tokenised once, and each distinct token's ids are stored once.
+    """
+
+    def __init__(
+        self, examples: Iterable[Example], vocabulary: Vocabulary, max_context_tokens: int, no_answer: bool
+    ) -> None:
+        self._max_tokens = max_context_tokens
+        self._no_answer = no_answer
+        self.repaired: Counter[str] = Counter()
+        self.skipped: Counter[str] = Counter()
+        self.examples: list[EncodedExample] = []
+
+        spellings: dict[str, int] = {}
+        contexts: dict[str, _Context] = {}
+        for example in examples:
+            if example.context not in contexts:
+                tokens, offsets = tokenize(example.context)
+                rows = [spellings.setdefault(token, len(spellings)) for token in tokens]
+                contexts[example.context] = _Context(np.array(rows, np.int32), offsets)
+            try:
+                self.examples.append(self._encode(example, contexts[example.context]))
+            except _Unusable as cause:
+                self.skipped[str(cause)] += 1
+
+        self._words = vocabulary.word_ids(spellings)
+        self._chars = char_ids(list(spellings))
+        self._lower_case_chars = char_ids([lower(token) for token in spellings])
+
+    def context_ids(self, example: EncodedExample, lower_case: bool = False) -> TokenIds:
+        chars = self._lower_case_chars if lower_case else self._chars
+        return TokenIds(self._words[example.spellings], chars[example.spellings])
+
+    def _encode(self, example: Example, context: _Context) -> EncodedExample:
+        if not len(context.offsets) or is_blank(example.question):
+            raise _Unusable("blank question or context")
+        teacher_tokens = None
+        if example.teacher is not None and (example.answers is None or example.answers):
+            teacher_tokens = _teacher_tokens(example.teacher, context.offsets)
+
+        if example.answers:
+            start, end = self._gold_span(example, context.offsets)
+            first = self._window_start(example, len(context.offsets), start, end)
+            start, end = start - first, end - first
+        elif example.answers is not None:
+            if not self._no_answer:
+                raise _Unusable(UNANSWERABLE)
+            first, start, end = 0, NO_ANSWER, NO_ANSWER
+        elif teacher_tokens is not None:
+            likeliest = int(teacher_tokens[0, 0])
+            first = self._window_start(example, len(context.offsets), likeliest, likeliest)
+            start = end = NO_LABEL
+        else:
+            raise _Unusable("no answer given")
+
+        window = context.spellings[first : first + self._max_tokens]
+        teacher = None
+        if example.teacher is not None and teacher_tokens is not None:
+            teacher = _teacher_rows(teacher_tokens - first, example.teacher.logits, len(window))
+            if start == NO_LABEL and (teacher[:, :TEACHER_SLOTS] == NO_LABEL).all(axis=1).any():
+                raise _Unusable("the teacher's answer is longer than max_context_tokens")
+        return EncodedExample(example.question, window, start, end, teacher)
+
+    def _gold_span(self, example: Example, offsets: np.ndarray) -> tuple[int, int]:
+        location = locate_answer(example)
+        if location is None:
+            raise _Unusable("answer not found in its context")
+        start = int(np.searchsorted(offsets[:, 1], location.start, side="right"))
+        end = int(np.searchsorted(offsets[:, 0], location.end)) - 1
+        if end < start:
+            raise _Unusable("answer has no visible character")
+        if end - start >= self._max_tokens:
+            raise _Unusable("answer longer than max_context_tokens")
+        if location.repair:
+            self.repaired[location.repair] += 1
+        elif offsets[start, 0] < location.start or offsets[end, 1] > location.end:
+            self.repaired["answer widened to whole tokens"] += 1
+        return start, end
+
+    def _window_start(self, example: Example, tokens: int, start: int, end: int) -> int:
+        """Where to cut a long context so that it keeps its answer, at a place that gives no hint."""
+        earliest = max(0, end + 1 - self._max_tokens)
+        latest = max(0, min(start, tokens - self._max_tokens))
+        return earliest + zlib.crc32(example.question.encode(errors="replace")) % (latest - earliest + 1)
+
+
+def _teacher_tokens(labels: TeacherLabels, offsets: np.ndarray) -> np.ndarray:
+    """A piece counts for the token that holds its first character (starts) or its last (ends)."""
+    starts = np.searchsorted(offsets[:, 1], labels.offsets[0], side="right")
+    ends = np.searchsorted(offsets[:, 0], labels.offsets[1]) - 1
+    return np.clip([starts, ends], 0, len(offsets) - 1)
+
+
+def _teacher_rows(tokens: np.ndarray, logits: np.ndarray, window_length: int) -> np.ndarray:
+    tokens, logits = tokens[:, :TEACHER_SLOTS], logits[:, :TEACHER_SLOTS]
+    filled = tokens.shape[1]
+    rows = np.full((2, 2 * TEACHER_SLOTS), NO_LABEL, np.float32)
+    rows[:, :filled] = np.where((tokens >= 0) & (tokens < window_length), tokens, NO_LABEL)
+    rows[:, TEACHER_SLOTS : TEACHER_SLOTS + filled] = logits
+    return rows

@@ -1,0 +1,104 @@
+"""Reads CSV, TSV and Parquet files as records."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from bidaf_keras.data.records import field_name, parse_answers_cell
+from bidaf_keras.errors import BiDAFError, require_extra
+from bidaf_keras.text.files import MEGABYTE
+
+Record = tuple[Any, str]  # the record and its place
+
+_DELIMITERS = ",\t;|"
+_MAX_LINES_ABOVE_HEADER = 50
+
+
+def delimited_records(text: str, path: Path) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
+    text = re.sub(r"\r+\n?", "\n", text) if "\r\r\n" in text else text
+    lines = io.StringIO(text.rstrip("\x1a"), newline=None)
+    header_line, delimiter, columns = _find_header(lines, path)
+    body = lines.readlines()
+    # Tab-separated files often have no quoting, so a quotation mark there may be ordinary text.
+    is_plain = delimiter == "\t" and not _has_valid_quoting(body, len(columns))
+    quoting: Any = csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL
+    rows = csv.reader(
+        body, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=_is_padded(body, delimiter)
+    )
+    while True:
+        place = f"{path}, line {header_line + rows.line_num + 1:,}"
+        try:
+            cells = next(rows, None)
+        except csv.Error as error:
+            raise BiDAFError(
+                f'{place}: a quotation mark is out of place ({error}). Inside a quoted field, write it as "".'
+            ) from None
+        if cells is None:
+            return
+        if any(cell.strip() for cell in cells) and [field_name(cell) for cell in cells] != columns:
+            yield _record(cells, columns, delimiter, place), place
+
+
+def _is_padded(body: list[str], delimiter: str) -> bool:
+    """Whether a space follows each delimiter, as in typed files. Otherwise a leading space is text."""
+    return bool(body) and f"{delimiter} " in body[0] and not re.search(rf'{re.escape(delimiter)}"', body[0])
+
+
+def _has_valid_quoting(body: list[str], width: int) -> bool:
+    try:
+        return all(len(row) in (0, width) for row in csv.reader(body, delimiter="\t", strict=True))
+    except csv.Error:
+        return False
+
+
+def _find_header(lines: io.StringIO, path: Path) -> tuple[int, str, list[str | None]]:
+    for number, line in enumerate(islice(lines, _MAX_LINES_ABOVE_HEADER), 1):
+        for delimiter in _DELIMITERS:
+            columns = [field_name(cell.strip().strip('"')) for cell in line[:10_000].split(delimiter)]
+            if "question" in columns and "context" in columns:
+                for column in filter(None, columns):
+                    if columns.count(column) > 1:
+                        raise BiDAFError(
+                            f"{path}, line {number}: two columns stand for '{column}'. Rename one."
+                        )
+                return number, delimiter, columns
+    raise BiDAFError(f"{path} is neither JSON nor a table whose header has 'question' and 'context' columns.")
+
+
+def _record(cells: list[str], columns: list[str | None], delimiter: str, place: str) -> dict[str, Any]:
+    record: dict[str, Any] = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
+    if any(cell.strip() for cell in cells[len(columns) :]) or not {"question", "context"} <= record.keys():
+        raise BiDAFError(
+            f"{place}: the row has {len(cells)} fields and the header {len(columns)}. "
+            f"Put a field that contains {delimiter!r} or a line break in quotation marks."
+        )
+    if "answers" in columns:
+        record["answers"] = parse_answers_cell(record.get("answers", "").strip())
+    return record
+
+
+def parquet_records(data: bytes, path: Path, limit: int) -> Iterator[Record]:
+    require_extra("parquet", "Reading Parquet", "pyarrow")
+    import pyarrow
+    import pyarrow.parquet
+
+    number = 0
+    try:
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
+        too_large = BiDAFError(f"{path} unpacks to more than the limit of {limit // MEGABYTE:,} MB.")
+        if sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)) > limit:
+            raise too_large
+        for batch in file.iter_batches(batch_size=256):
+            limit -= batch.nbytes  # a repeated value is stored once, so the metadata can understate
+            if limit < 0:
+                raise too_large
+            for record in batch.to_pylist():
+                number += 1
+                yield record, f"{path}, row {number:,}"
+    except (pyarrow.ArrowException, OSError) as error:
+        raise BiDAFError(f"{path} is a damaged Parquet file: {error}") from None

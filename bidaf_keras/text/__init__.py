@@ -1,0 +1,1 @@
+"""Text: files, tokens, vocabulary and word vectors. Imports no framework."""

@@ -1,0 +1,101 @@
+"""The tokeniser. `exporters/graph_text.py` is its twin inside the served graph."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+BYTES_PER_TOKEN = 16
+
+_LETTER = r"[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}]"
+# A run of letters, a run of digits, or one other visible character. RE2 syntax.
+TOKEN_PATTERN = rf"{_LETTER}(?:{_LETTER}|\p{{M}})*|\p{{N}}+\p{{M}}*|[^\p{{Z}}\p{{Cc}}\p{{Cf}}]\p{{M}}*"
+
+# RE2's Python binding costs microseconds a match, so ASCII stretches take this equivalent pattern.
+_ASCII_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|[!-~]")
+# No token crosses an ASCII space or control character, so the text can be cut at any of them.
+_NON_ASCII_CHUNK = re.compile(r"(?<![^\0- ])[!-\x7f]*+[^\0-\x7f][^\0- ]*")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+# Capitals that Unicode 16 added. TensorFlow lower-cases them, and Python does only from 3.14 on.
+_NEW_CAPITALS = {0x1C89: 0x1C8A, 0xA7CB: 0x0264, 0xA7CC: 0xA7CD, 0xA7DA: 0xA7DB, 0xA7DC: 0x019B} | {
+    capital: capital + 0x20 for capital in range(0x10D50, 0x10D66)
+}
+
+
+@cache
+def _re2(pattern: str) -> Any:
+    import re2
+
+    return re2.compile(pattern)
+
+
+def replace_surrogates(text: str) -> str:
+    """Make any Python string encodable, keeping every offset."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    position = 0
+    if not text.isascii():
+        for chunk in _NON_ASCII_CHUNK.finditer(text):
+            offset = chunk.start()
+            yield from map(re.Match.span, _ASCII_TOKEN.finditer(text, position, offset))
+            for token in _re2(TOKEN_PATTERN).finditer(replace_surrogates(chunk.group())):
+                start, end = token.span()
+                yield offset + start, offset + end
+            position = chunk.end()
+    yield from map(re.Match.span, _ASCII_TOKEN.finditer(text, position))
+
+
+def token_offsets(text: str) -> np.ndarray:
+    """Each token's start and exclusive end in code points, as a (tokens, 2) array."""
+    return np.fromiter(chain.from_iterable(_spans(text)), np.int32).reshape(-1, 2)
+
+
+def has_more_tokens(text: str, limit: int) -> bool:
+    """Answers without tokenising more of the text than it must."""
+    return len(text) > limit and next(islice(_spans(text), limit, None), None) is not None
+
+
+def is_blank(text: str) -> bool:
+    return not _ASCII_TOKEN.search(text) and not has_more_tokens(text, 0)
+
+
+def lower(token: str) -> str:
+    return token.lower() if token.isascii() else token.translate(_NEW_CAPITALS).lower()
+
+
+def normalize(token: str) -> str:
+    return token if token.isascii() else unicodedata.normalize("NFC", replace_surrogates(token))
+
+
+def _is_all_capitals(text: str) -> bool:
+    if text.isascii():
+        return text.isupper()
+    if re.search("[a-z]", text):
+        return False
+    text = replace_surrogates(text)
+    return not _re2(r"\p{Ll}").search(text) and bool(_re2(r"\p{Lu}").search(text))
+
+
+def tokenize(text: str) -> tuple[list[str], np.ndarray]:
+    """The tokens as the model sees them, and their offsets in `text`."""
+    offsets = token_offsets(text)
+    tokens = [text[start:end] for start, end in offsets.tolist()]
+    if not text.isascii():
+        tokens = [normalize(token) for token in tokens]
+    # The model takes capitals as a sign of names, so a text of nothing else misleads it.
+    if _is_all_capitals(text):
+        tokens = [lower(token) for token in tokens]
+    return tokens, offsets
+
+
+def char_ids(tokens: list[str]) -> np.ndarray:
+    """Each token's first UTF-8 bytes, padded with zeros: (tokens, 16) uint8."""
+    fixed_width = np.array([token.encode() for token in tokens], dtype=f"S{BYTES_PER_TOKEN}")
+    return fixed_width.view(np.uint8).reshape(-1, BYTES_PER_TOKEN)

@@ -1,0 +1,98 @@
+"""Words, their ids and their vectors."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from bidaf_keras.errors import BiDAFError
+from bidaf_keras.text.tokens import lower, normalize, token_offsets, tokenize
+
+if TYPE_CHECKING:
+    from bidaf_keras.data.examples import Example
+
+PADDING_ID = 0
+UNKNOWN_ID = 1
+FIRST_WORD_ID = 2
+DEFAULT_SIZE = 60_000
+
+
+class WordTable(NamedTuple):
+    """Frozen vectors, a row per word id. Row i stands for `values[i] * scales[i]`."""
+
+    values: np.ndarray  # (rows, width) int8
+    scales: np.ndarray  # (rows,) float32
+
+    @classmethod
+    def quantize(cls, vectors: np.ndarray) -> "WordTable":
+        """Pack one vector per word, after zero rows for padding and unknown words."""
+        vectors = np.pad(vectors.astype(np.float32), [(FIRST_WORD_ID, 0), (0, 0)])
+        scales = np.abs(vectors).max(axis=1) / np.float32(127)
+        values = np.rint(vectors / np.where(scales > 0, scales, 1)[:, None])
+        return cls(values.astype(np.int8), scales)
+
+
+class Vocabulary:
+    """Lower-case words in id order: 0 is padding, 1 is unknown, and `words[0]` has id 2.
+
+    Make one with `from_vectors` (the word table is then frozen) or `from_examples` (it is trained).
+    """
+
+    def __init__(self, words: Iterable[str], table: WordTable | None = None) -> None:
+        self.words = tuple(words)
+        self.table = table
+        self._ids = dict(zip(self.words, range(FIRST_WORD_ID, len(self)), strict=True))
+        if len(self._ids) < len(self.words):
+            raise BiDAFError("A vocabulary's words must all differ.")
+        if table is not None and len(table.values) != len(self):
+            raise BiDAFError(f"The word table has {len(table.values)} rows for {len(self)} ids.")
+
+    def __len__(self) -> int:
+        """The number of ids, padding and unknown included."""
+        return len(self.words) + FIRST_WORD_ID
+
+    def word_ids(self, tokens: Iterable[str]) -> np.ndarray:
+        return np.array([self._ids.get(lower(token), UNKNOWN_ID) for token in tokens], np.int32)
+
+    @classmethod
+    def from_vectors(cls, path: str | PathLike[str], size: int = DEFAULT_SIZE) -> "Vocabulary":
+        """The first `size` single-token words of a GloVe, word2vec or fastText file.
+
+        `path` may also be "bundled" or a model folder, to reuse that model's words and vectors.
+        """
+        from bidaf_keras.storage import StoredModel
+        from bidaf_keras.text.vectors import read_vectors
+
+        if size < 1:
+            raise BiDAFError(f"A vocabulary's size must be at least 1. Received: size={size}")
+        if path == "bundled" or Path(path).is_dir():
+            source = StoredModel.open(path).vocabulary()
+            if source.table is None:
+                raise BiDAFError(f"{path} has no frozen word vectors to reuse.")
+            rows = FIRST_WORD_ID + size
+            return cls(source.words[:size], WordTable(source.table.values[:rows], source.table.scales[:rows]))
+
+        vectors: dict[str, np.ndarray] = {}
+        with closing(read_vectors(Path(path))) as rows_in_file:
+            for spelling, vector in rows_in_file:
+                word = lower(normalize(spelling))
+                if word not in vectors and token_offsets(word).tolist() == [[0, len(word)]]:
+                    vectors[word] = vector
+                    if len(vectors) == size:
+                        break
+        if not vectors:
+            raise BiDAFError(f"{path} holds no vector for a single-token word.")
+        return cls(vectors, WordTable.quantize(np.stack(list(vectors.values()))))
+
+    @classmethod
+    def from_examples(
+        cls, examples: Iterable["Example"], size: int = DEFAULT_SIZE, min_count: int = 2
+    ) -> "Vocabulary":
+        """The commonest words of the examples. Rarer ones stay unknown, so the model learns to meet those."""
+        texts = dict.fromkeys(text for example in examples for text in (example.context, example.question))
+        counts = Counter(lower(token) for text in texts for token in tokenize(text)[0])
+        return cls(word for word, count in counts.most_common(size) if count >= min_count)
