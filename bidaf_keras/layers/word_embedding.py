@@ -1,0 +1,50 @@
+from typing import Any
+
+import keras
+from keras import ops
+
+from bidaf_keras.layers.common import Shape, Tensor, register
+from bidaf_keras.text.vocabulary import UNKNOWN_ID
+
+
+@register
+class WordEmbedding(keras.layers.Layer):
+    """Word ids (B, T) to vectors (B, T, width). Padding and unknown words give zeros.
+
+    Args:
+        rows: The number of ids.
+        width: The width of a vector.
+        frozen: If True, the table is int8 `values` with one of `scales` a row, to be assigned by the
+            caller. If False, it is trained.
+    """
+
+    def __init__(self, rows: int, width: int, frozen: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.rows = rows
+        self.width = width
+        self.frozen = frozen
+
+    def build(self, input_shape: Shape) -> None:
+        shape = (self.rows, self.width)
+        if self.frozen:
+            fixed = {"initializer": "zeros", "trainable": False, "autocast": False}
+            self.values = self.add_weight(name="values", shape=shape, dtype="int8", **fixed)
+            self.scales = self.add_weight(name="scales", shape=(self.rows,), **fixed)
+        else:
+            initializer = keras.initializers.RandomNormal(stddev=0.3)
+            self.table = self.add_weight(name="table", shape=shape, initializer=initializer, autocast=False)
+
+    def call(self, inputs: Tensor) -> Tensor:
+        if self.frozen:
+            vectors = ops.cast(ops.take(self.values, inputs, axis=0), "float32")
+            scales = ops.take(self.scales, inputs, axis=0)
+        else:
+            vectors = ops.take(self.table, inputs, axis=0)
+            scales = ops.cast(inputs > UNKNOWN_ID, "float32")
+        return ops.cast(vectors * ops.expand_dims(scales, -1), self.compute_dtype)
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return (*input_shape, self.width)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"rows": self.rows, "width": self.width, "frozen": self.frozen}

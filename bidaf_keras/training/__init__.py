@@ -1,0 +1,1 @@
+"""Training: batches, loss, recipes, distribution and checkpoints."""
