@@ -1,0 +1,3 @@
+from bidaf_keras.cli import main
+
+main()

@@ -1,0 +1,106 @@
+"""`export` and `parity`."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from bidaf_keras.cli.options import AsJson, Provider
+from bidaf_keras.cli.process import load_framework
+from bidaf_keras.errors import BiDAFError, require_extra
+from bidaf_keras.progress import note
+
+if TYPE_CHECKING:
+    from bidaf_keras.data.examples import Example
+    from bidaf_keras.exporters.parity import Comparison
+
+Source = Annotated[str, Option(help="A model folder, or 'bundled'.")]
+Data = Annotated[Path | None, Option(help="Your own questions, checked besides the built-in ones.")]
+Agreement = Annotated[float, Option(min=0, max=1, help="The share of answers that int8 must keep.")]
+
+
+def export(
+    output: Annotated[Path, Option(help="Gets onnx/ and the next version under saved_model/.")],
+    model: Source = "bundled",
+    int8: Annotated[bool, Option("--int8", help="Quantise the ONNX graph.")] = False,
+    data: Data = None,
+    min_int8_agreement: Agreement = 0.9,
+    as_json: AsJson = False,
+) -> None:
+    """Export to ONNX and SavedModel. Nothing is published unless both match Keras."""
+    examples = _prepare("bidaf export", model, data)
+    from bidaf_keras.exporters.release import export_model
+
+    results = export_model(model, output, int8, examples, min_int8_agreement)
+    _report(results, as_json, "The exports do not match the Keras model, so nothing was published.")
+
+
+def parity(
+    folder: Annotated[Path, Argument(help="The output of `bidaf export`, or one export in it.")],
+    model: Source = "bundled",
+    data: Data = None,
+    limit: Annotated[int, Option(min=1, help="How many questions to take from DATA.")] = 1000,
+    tolerance: Annotated[float, Option(min=0, help="The largest logit difference that passes.")] = 1e-4,
+    min_int8_agreement: Agreement = 0.9,
+    provider: Provider = "cpu",
+    as_json: AsJson = False,
+) -> None:
+    """Compare exports with the Keras model. Exits with status 1 if they differ."""
+    examples = _prepare("bidaf parity", model, data)
+    from bidaf_keras.exporters.parity import check_parity, find_exports
+    from bidaf_keras.model import BiDAF
+
+    exports = find_exports(folder)
+    results = check_parity(
+        BiDAF.load(model),
+        exports,
+        examples,
+        limit=limit,
+        tolerance=tolerance,
+        min_int8_agreement=min_int8_agreement,
+        provider=provider,
+    )
+    _report(results, as_json, f"{folder} does not match the Keras model '{model}'.")
+
+
+def _prepare(command: str, model: str, data: Path | None) -> "list[Example]":
+    """Find the quick mistakes before TensorFlow takes its seconds to load."""
+    from bidaf_keras.data.reading import read_examples
+    from bidaf_keras.storage import StoredModel
+
+    require_extra("train", command, "keras", "tensorflow", "tensorflow_text", "tensorflow_serving", "tf2onnx")
+    StoredModel.open(model)
+    examples = read_examples(data) if data else []
+    load_framework()
+    from bidaf_keras.backend import is_tensorflow
+
+    if not is_tensorflow():
+        raise BiDAFError(f"{command} needs Keras's tensorflow backend. Set KERAS_BACKEND=tensorflow.")
+    return examples
+
+
+def _report(results: "list[Comparison]", as_json: bool, failure: str) -> None:
+    passed = all(result.passed for result in results)
+    if as_json:
+        print(json.dumps({"passed": passed, "comparisons": list(map(dataclasses.asdict, results))}, indent=2))
+    else:
+        row = "{:<20} {:>5} {:>9} {:>16} {:>13}  {}".format
+        print(row("against Keras", "batch", "questions", "logit difference", "equal answers", "result"))
+        for one in results:
+            difference = "-" if one.max_difference is None else f"{one.max_difference:.1e}"
+            verdict = "ok" if one.passed else "FAILED"
+            print(
+                row(
+                    one.runtime,
+                    one.batch_size,
+                    one.questions,
+                    difference,
+                    f"{one.equal_answers:.1%}",
+                    verdict,
+                )
+            )
+    if not passed:
+        note(failure)
+        raise Exit(1)

@@ -1,0 +1,1 @@
+"""Exports to ONNX and SavedModel, and the check that they agree with Keras."""

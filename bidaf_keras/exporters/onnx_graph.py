@@ -1,0 +1,80 @@
+"""Converts the model with tf2onnx, to a graph with native bidirectional LSTM nodes."""
+
+from pathlib import Path
+
+import onnx
+import tensorflow as tf
+import tf2onnx
+
+from bidaf_keras import storage
+from bidaf_keras.exporters.int8 import quantize
+from bidaf_keras.exporters.onnx_ops import HANDLERS, placeholder_bilstm
+from bidaf_keras.exporters.tracing import inference_function
+from bidaf_keras.model import BiDAF, input_signature
+from bidaf_keras.progress import without_log
+from bidaf_keras.text.vocabulary import WordTable
+
+_OPSET = 17
+_TABLE_INPUTS = ("word_table_values", "word_table_scales")
+_AXES = {
+    "context_words": ("batch", "context"),
+    "context_chars": ("batch", "context"),
+    "question_words": ("batch", "question"),
+    "question_chars": ("batch", "question"),
+    "start": ("batch", "context"),
+    "end": ("batch", "context"),
+    "similarity": ("batch", "context", "question"),
+}
+
+
+def write_onnx_graph(model: BiDAF, folder: Path, int8: bool = False) -> None:
+    """Write the graph. It reads a frozen word table from the file that `storage.write_vocabulary` writes."""
+    table = model.vocabulary.table
+    graph = _convert(model, table)
+    if int8:
+        graph = quantize(graph)
+    _name_axes(graph)
+    if table is not None:
+        _read_table_from_file(graph, table)
+    (folder / storage.ONNX_GRAPH).write_bytes(graph.SerializeToString())
+
+
+def _convert(model: BiDAF, table: WordTable | None) -> onnx.ModelProto:
+    forward = inference_function(model, placeholder_bilstm)
+    table_specs = [
+        tf.TensorSpec(array.shape, array.dtype, name)
+        for name, array in zip(_TABLE_INPUTS, table or (), strict=False)
+    ]
+    signature = [input_signature(), table_specs]
+    with without_log("tf2onnx.shape_inference", "CudnnRNNV3"):  # about outputs that nothing reads
+        graph, _ = tf2onnx.convert.from_function(
+            tf.function(forward, input_signature=signature, autograph=False),
+            input_signature=signature,
+            opset=_OPSET,
+            # Passed to this one conversion, so other users of tf2onnx in the process are not affected.
+            custom_op_handlers=HANDLERS,
+        )
+    return graph
+
+
+def _name_axes(graph: onnx.ModelProto) -> None:
+    del graph.graph.value_info[:]  # tf2onnx's own names for the same axes
+    for tensor in (*graph.graph.input, *graph.graph.output):
+        for axis, name in zip(tensor.type.tensor_type.shape.dim, _AXES.get(tensor.name, ()), strict=False):
+            axis.dim_param = name
+
+
+def _read_table_from_file(graph: onnx.ModelProto, table: WordTable) -> None:
+    """Turn the table's two inputs into external data, so that Keras and ONNX Runtime share one file."""
+    inputs = [tensor for tensor in graph.graph.input if tensor.name not in _TABLE_INPUTS]
+    del graph.graph.input[:]
+    graph.graph.input.extend(inputs)
+    for name, array, offset in zip(_TABLE_INPUTS, table, (table.scales.nbytes, 0), strict=True):
+        tensor = graph.graph.initializer.add(
+            name=name,
+            dims=array.shape,
+            data_type=onnx.helper.np_dtype_to_tensor_dtype(array.dtype),
+            data_location=onnx.TensorProto.EXTERNAL,
+        )
+        for key, value in (("location", storage.WORD_TABLE), ("offset", offset), ("length", array.nbytes)):
+            tensor.external_data.add(key=key, value=str(value))

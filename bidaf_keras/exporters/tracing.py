@@ -1,0 +1,68 @@
+"""The model's forward pass as exports trace it: the same layers, with faster forms put in for a few."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import tensorflow as tf
+
+from bidaf_keras.backend import keras
+from bidaf_keras.layers import BiLSTM
+from bidaf_keras.layers.common import Tensor
+from bidaf_keras.layers.token_embedding import TokenEmbedding
+from bidaf_keras.model import BiDAF, named_weights, plain_copy, with_similarity
+from bidaf_keras.text.tokens import BYTES_PER_TOKEN
+
+Forward = Callable[[dict[str, Tensor], list[Tensor]], dict[str, Tensor]]
+
+
+def inference_function(model: BiDAF, run_bilstm: Callable[[BiLSTM, Tensor, Tensor], Tensor]) -> Forward:
+    """A function from the four inputs and the frozen word table's [values, scales] to the three outputs.
+
+    The table is an argument because each format stores it in its own way. All other weights become
+    constants, which lets a runtime fold and pack them once. `model` itself is not touched.
+    """
+    twin = plain_copy(model)
+    bilstms: list[Any] = [layer for layer in twin.layers if isinstance(layer, BiLSTM)]
+    for layer in (*bilstms, twin.get_layer("span_output").end_lstm):
+        layer.call = partial(_call_bilstm, run_bilstm, layer)
+    embedding = twin.get_layer("embedding")
+    embedding.embed = partial(_embed_distinct_tokens, embedding)
+
+    network = with_similarity(twin)
+    values = [(weight, weight.numpy()) for weight in named_weights(twin).values()]
+    table_weights = embedding.words.weights if twin.vocabulary.table is not None else []
+
+    def forward(inputs: dict[str, Tensor], table: list[Tensor]) -> dict[str, Tensor]:
+        constants = [(weight, tf.constant(value)) for weight, value in values]
+        with keras.StatelessScope([*constants, *zip(table_weights, table, strict=True)]):
+            return network(inputs, training=False)
+
+    return forward
+
+
+def _call_bilstm(run: Callable[..., Tensor], layer: BiLSTM, inputs: Tensor, mask: Tensor, **_: Any) -> Tensor:
+    return run(layer, inputs, mask)
+
+
+def _embed_distinct_tokens(
+    layer: TokenEmbedding, words: Tensor, chars: Tensor, matches: Tensor | None, training: bool
+) -> Tensor:
+    """Embed each distinct token once. A third of a paragraph's tokens are repeats, and more of a batch's."""
+    words_flat, chars_flat = tf.reshape(words, (-1, 1)), tf.reshape(chars, (-1, BYTES_PER_TOKEN))
+    columns = [words_flat, chars_flat]
+    if matches is not None:
+        columns.append(tf.cast(tf.reshape(matches, (-1, 2)), tf.int32))
+    distinct, positions = tf.raw_ops.UniqueV2(
+        x=tf.cast(tf.concat(columns, 1), tf.int64), axis=[0], out_idx=tf.int64
+    )
+    distinct = tf.cast(distinct, tf.int32)[None]  # (1, N, columns)
+    distinct.set_shape((1, None, sum(column.shape[1] for column in columns)))
+    vectors = TokenEmbedding.embed(
+        layer,
+        distinct[:, :, 0],
+        distinct[:, :, 1 : 1 + BYTES_PER_TOKEN],
+        tf.cast(distinct[:, :, 1 + BYTES_PER_TOKEN :], tf.float32),
+        training,
+    )
+    return tf.gather(vectors[0], tf.reshape(positions, tf.shape(words)))

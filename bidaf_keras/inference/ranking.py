@@ -1,0 +1,82 @@
+"""Ranks passages for a question with BM25, on stems and pairs of neighbouring stems."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from bidaf_keras.text.stop_words import QUESTION_WORDS, STOP_WORDS
+from bidaf_keras.text.tokens import normalize
+
+# A prefix stems about as well as rules do, and in any language.
+_STEM_LETTERS = 5
+_SATURATION = 0.9  # BM25's k1
+_LENGTH_PENALTY = 0.4  # BM25's b
+_PAIR_WEIGHT = 0.3
+_NO_TERM = -1
+
+
+def stem(token: str) -> str | None:
+    """What a token is matched by, or None for punctuation and question words."""
+    word = token.lower()
+    if not word[0].isalnum() or word in QUESTION_WORDS:
+        return None
+    return word if word[0].isdigit() else word[:_STEM_LETTERS]
+
+
+def coverage(question: list[str], passage: list[str]) -> float:
+    """The share of the question's telling stems that occur in the passage."""
+    wanted = {stem(token) for token in question if token.lower() not in STOP_WORDS} - {None}
+    if not wanted:
+        return 1.0
+    return len(wanted & {stem(token) for token in set(passage)}) / len(wanted)
+
+
+class PassageIndex:
+    """Where each stem occurs in one document. Passages are ranges of it, so overlaps cost nothing.
+
+    Args:
+        tokens: The document's tokens.
+        ranges: (passages, parts, 2) token ranges. Part 0 is the passage, and the others its headings.
+    """
+
+    def __init__(self, tokens: Iterable[str], ranges: np.ndarray) -> None:
+        self._term_ids: dict[str, int] = {}
+        terms = np.fromiter(map(self._term_id, tokens), np.int32)
+        kept = np.flatnonzero(terms != _NO_TERM)
+        self._terms = np.append(terms[kept], np.int32(_NO_TERM))  # the extra one ends the last pair
+        self._ranges = np.searchsorted(kept, ranges)
+        self._positions = np.argsort(terms[kept], kind="stable").astype(np.int32)
+        self._first_position = np.append(0, np.cumsum(np.bincount(terms[kept])))
+        self.lengths = self._ranges[:, 0, 1] - self._ranges[:, 0, 0]
+
+    def _term_id(self, token: str) -> int:
+        term = stem(normalize(token))
+        return _NO_TERM if term is None else self._term_ids.setdefault(term, len(self._term_ids))
+
+    def counts(self, stems: tuple[str, ...]) -> np.ndarray:
+        """How often one stem, or a pair of them, occurs in each passage and its headings."""
+        if not all(term in self._term_ids for term in stems):
+            return np.zeros(len(self.lengths), np.int64)
+        first = self._term_ids[stems[0]]
+        positions = self._positions[self._first_position[first] : self._first_position[first + 1]]
+        if len(stems) == 2:
+            positions = positions[self._terms[positions + 1] == self._term_ids[stems[1]]]
+        before = np.searchsorted(positions, self._ranges)
+        return (before[..., 1] - before[..., 0]).sum(axis=1)
+
+
+def bm25(question: list[str], indexes: Sequence[PassageIndex]) -> np.ndarray:
+    """A score for every passage of all the documents, in order, as if they were one collection."""
+    stems = [term for term in map(stem, question) if term]
+    weights: dict[tuple[str, ...], float] = {(term,): 1.0 for term in stems}
+    weights |= dict.fromkeys(pairwise(stems), _PAIR_WEIGHT)
+    lengths = np.concatenate([index.lengths for index in indexes])
+    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / max(lengths.mean(), 1))
+    scores = np.zeros(len(lengths))
+    for term, weight in weights.items():
+        counts = np.concatenate([index.counts(term) for index in indexes])
+        holders = np.count_nonzero(counts)
+        rarity = np.log(1 + (len(lengths) - holders + 0.5) / (holders + 0.5))
+        scores += weight * rarity * counts * (_SATURATION + 1) / (counts + damping)
+    return scores
