@@ -12,9 +12,7 @@ from bidaf_keras.text.vocabulary import PADDING_ID, Vocabulary
 
 def build_network(config: BiDAFConfig, vocabulary: Vocabulary) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
     """The inputs and outputs of the functional model."""
-    inputs = {
-        name: keras.Input(batch_shape=shape, dtype="int32", name=name) for name, shape in INPUT_SHAPES.items()
-    }
+    inputs = {name: keras.Input(batch_shape=shape, dtype="int32", name=name) for name, shape in INPUT_SHAPES.items()}
     context_words, context_chars, question_words, question_chars = inputs.values()
     context_mask = keras.ops.not_equal(context_words, PADDING_ID)
     question_mask = keras.ops.not_equal(question_words, PADDING_ID)

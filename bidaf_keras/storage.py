@@ -99,9 +99,7 @@ def _find_manifest(path: Path) -> Path:
         raise BiDAFError(f"The model {path} does not exist.")
     candidates = [path / MANIFEST, path / "onnx" / MANIFEST, path / SAVED_MODEL_MANIFEST]
     for base in (path, path / "saved_model"):
-        candidates += [
-            base / str(newest) / SAVED_MODEL_MANIFEST for newest in saved_model_versions(base)[-1:]
-        ]
+        candidates += [base / str(newest) / SAVED_MODEL_MANIFEST for newest in saved_model_versions(base)[-1:]]
     for candidate in candidates:
         if candidate.is_file():
             return candidate

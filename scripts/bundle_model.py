@@ -22,9 +22,7 @@ TUNING_ARTICLES = 8
 def from_prototype(weights_path: Path, table_path: Path) -> BiDAF:
     table, weights = np.load(table_path), dict(np.load(weights_path))
     values = np.pad(table["values"], [(FIRST_WORD_ID, 0), (0, 0)])
-    vocabulary = Vocabulary(
-        table["words"].tolist(), WordTable(values, np.pad(table["scales"], (FIRST_WORD_ID, 0)))
-    )
+    vocabulary = Vocabulary(table["words"].tolist(), WordTable(values, np.pad(table["scales"], (FIRST_WORD_ID, 0))))
     model = BiDAF(BiDAFConfig.preset("plus"), vocabulary)
     for name, weight in named_weights(model).items():
         name = name.removeprefix("embedding/").removeprefix("span_output/")
@@ -37,9 +35,7 @@ def from_prototype(weights_path: Path, table_path: Path) -> BiDAF:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "dev", type=Path, help=f"SQuAD 1.1 dev. Its first {TUNING_ARTICLES} articles calibrate."
-    )
+    parser.add_argument("dev", type=Path, help=f"SQuAD 1.1 dev. Its first {TUNING_ARTICLES} articles calibrate.")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--model", type=Path)
     source.add_argument("--prototype", type=Path, nargs=2, metavar=("WEIGHTS", "TABLE"))
@@ -55,12 +51,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_model_folder(model, folder, {})
-        calibration = fit_calibration(
-            Reader.load(folder)._finder, [one for one in examples if one.title in titles]
-        )
-        storage.write_manifest(
-            folder, "model", model.config, {"calibration": calibration, "training": training}
-        )
+        calibration = fit_calibration(Reader.load(folder)._finder, [one for one in examples if one.title in titles])
+        storage.write_manifest(folder, "model", model.config, {"calibration": calibration, "training": training})
         for file in folder.iterdir():
             shutil.copyfile(file, storage.BUNDLED / file.name)
 

@@ -19,9 +19,7 @@ from bidaf_keras.progress import note
 if TYPE_CHECKING:
     from bidaf_keras import Answer, Document, Reader
 
-Files = Annotated[
-    list[Path] | None, Argument(help="Text or Markdown files. '-' or none reads standard input.")
-]
+Files = Annotated[list[Path] | None, Argument(help="Text or Markdown files. '-' or none reads standard input.")]
 Context = Annotated[str | None, Option(help="The text itself, in place of a file.")]
 Data = Annotated[Path, Argument(help="A data set: JSON, JSON Lines, Parquet, CSV or TSV.")]
 

@@ -17,9 +17,7 @@ def train(
     validation: Annotated[Path | None, Option(help="Scored each epoch, and used to calibrate.")] = None,
     preset: Annotated[str | None, Option(help="The architecture: plus (the default) or paper.")] = None,
     vectors: Annotated[str | None, Option(help="A word-vector file, or 'bundled'.")] = None,
-    start_from: Annotated[
-        str | None, Option("--from", help="Fine-tune a model folder, or 'bundled'.")
-    ] = None,
+    start_from: Annotated[str | None, Option("--from", help="Fine-tune a model folder, or 'bundled'.")] = None,
     recipe: Annotated[str | None, Option(help="adamw, paper, distilled, or finetune (with --from).")] = None,
     epochs: int | None = None,
     batch_size: int | None = None,
@@ -67,9 +65,7 @@ def train(
 def label(
     data: Annotated[Path, Argument(help="Questions and contexts, with or without answers.")],
     output: Annotated[Path, Option(help="A JSON Lines file for `bidaf train`.")],
-    teacher: Annotated[
-        str, Option(help="A Hugging Face question-answering model or folder.")
-    ] = DEFAULT_TEACHER,
+    teacher: Annotated[str, Option(help="A Hugging Face question-answering model or folder.")] = DEFAULT_TEACHER,
     batch_size: Annotated[int, Option(min=1)] = 16,
 ) -> None:
     """Add a teacher model's predictions to a data set, for distillation."""

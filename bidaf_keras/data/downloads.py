@@ -22,15 +22,11 @@ class Source(NamedTuple):
 
 SOURCES = {
     "squad1": [
-        Source(
-            f"{_SQUAD}/train-v1.1.json", "3527663986b8295af4f7fcdff1ba1ff3f72d07d61a20f487cb238a6ef92fd955"
-        ),
+        Source(f"{_SQUAD}/train-v1.1.json", "3527663986b8295af4f7fcdff1ba1ff3f72d07d61a20f487cb238a6ef92fd955"),
         Source(f"{_SQUAD}/dev-v1.1.json", "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9"),
     ],
     "squad2": [
-        Source(
-            f"{_SQUAD}/train-v2.0.json", "68dcfbb971bd3e96d5b46c7177b16c1a4e7d4bdef19fb204502738552dede002"
-        ),
+        Source(f"{_SQUAD}/train-v2.0.json", "68dcfbb971bd3e96d5b46c7177b16c1a4e7d4bdef19fb204502738552dede002"),
         Source(f"{_SQUAD}/dev-v2.0.json", "80a5225e94905956a6446d296ca1093975c4d3b3260f1d6c8f68bc2ab77182d8"),
     ],
     "glove": [
@@ -53,9 +49,7 @@ def fetch(names: Sequence[str], folder: Path | None = None) -> Iterator[Path]:
         if not path.exists():
             _download(source, path)
         elif pooch.file_hash(str(path)) != source.sha256:
-            raise BiDAFError(
-                f"{path} differs from the official file. Move it away, or choose another folder."
-            )
+            raise BiDAFError(f"{path} differs from the official file. Move it away, or choose another folder.")
         yield path / source.member
 
 

@@ -29,9 +29,7 @@ def read_examples(path: str | PathLike[str]) -> list[Example]:
     for record, place in _records(Path(path)):
         example = to_example(record, place)
         context = contexts.setdefault(example.context, example.context)
-        examples.append(
-            dataclasses.replace(example, context=context, id=example.id or str(len(examples) + 1))
-        )
+        examples.append(dataclasses.replace(example, context=context, id=example.id or str(len(examples) + 1)))
     if not examples:
         raise BiDAFError(f"{path} holds no questions.")
     return examples
@@ -77,9 +75,7 @@ def _json_values(text: str, path: Path) -> Iterator[Record]:
                 f"{path}, line {error.lineno:,}, column {error.colno:,}: malformed JSON ({error.msg})."
             ) from None
         except (RecursionError, ValueError):
-            raise BiDAFError(
-                f"{path}, line {line:,}: the JSON nests too deeply or has a huge number."
-            ) from None
+            raise BiDAFError(f"{path}, line {line:,}: the JSON nests too deeply or has a huge number.") from None
         is_whole_file = line == 1 and not text[position : position + 100].strip()
         yield value, str(path) if is_whole_file else f"{path}, line {line:,}"
 

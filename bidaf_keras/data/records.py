@@ -36,9 +36,7 @@ def to_example(record: Any, place: str) -> Example:
     if not isinstance(record, dict):
         raise BiDAFError(f"{place}: expected an object with a question and a context.")
     # A field's own name wins over its aliases.
-    fields = {
-        field: value for key, value in record.items() if key not in _ALIASES and (field := field_name(key))
-    }
+    fields = {field: value for key, value in record.items() if key not in _ALIASES and (field := field_name(key))}
     fields |= {key: value for key, value in record.items() if key in _ALIASES}
     for required in ("question", "context"):
         if required not in fields:
@@ -122,12 +120,7 @@ def _teacher(labels: Any, place: str) -> TeacherLabels:
     try:
         offsets = np.array([labels["start_offsets"], labels["end_offsets"]], np.int32)
         logits = np.array([labels["start_logits"], labels["end_logits"]], np.float32)
-        if (
-            offsets.ndim != 2
-            or not offsets.size
-            or offsets.shape != logits.shape
-            or not np.isfinite(logits).all()
-        ):
+        if offsets.ndim != 2 or not offsets.size or offsets.shape != logits.shape or not np.isfinite(logits).all():
             raise ValueError("its four lists must hold equally many finite numbers")
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         raise BiDAFError(f"{place}: 'teacher' is damaged ({type(error).__name__}: {error}).") from None

@@ -11,9 +11,7 @@ from bidaf_keras.errors import BiDAFError
 
 _DROP_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
-_HAN_OR_KANA = re.compile(
-    r"([\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af])"
-)
+_HAN_OR_KANA = re.compile(r"([\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af])")
 
 
 def _units(answer: str, by_character: bool) -> list[str]:
@@ -41,10 +39,7 @@ def score_answer(prediction: str, example: Example, squad2: bool = False) -> tup
         if not golds:
             return float(not predicted), float(not predicted)
     overlaps = [(Counter(predicted) & Counter(gold)).total() for gold in golds]
-    f1 = max(
-        shared and 2 * shared / (len(predicted) + len(gold))
-        for shared, gold in zip(overlaps, golds, strict=True)
-    )
+    f1 = max(shared and 2 * shared / (len(predicted) + len(gold)) for shared, gold in zip(overlaps, golds, strict=True))
     return float(predicted in golds), float(f1)
 
 
@@ -57,9 +52,7 @@ def check_labelled(examples: Sequence[Example]) -> None:
 def check_distinct_ids(examples: Sequence[Example]) -> None:
     [(commonest, count)] = Counter(example.id for example in examples).most_common(1)
     if count > 1:
-        raise BiDAFError(
-            f"{count} questions share the id {commonest!r}. Make the ids distinct, or remove them."
-        )
+        raise BiDAFError(f"{count} questions share the id {commonest!r}. Make the ids distinct, or remove them.")
 
 
 def score_answers(predictions: Sequence[str | None], examples: Sequence[Example]) -> dict[str, float]:

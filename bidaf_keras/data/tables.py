@@ -63,9 +63,7 @@ def _find_header(lines: io.StringIO, path: Path) -> tuple[int, str, list[str | N
             if "question" in columns and "context" in columns:
                 for column in filter(None, columns):
                     if columns.count(column) > 1:
-                        raise BiDAFError(
-                            f"{path}, line {number}: two columns stand for '{column}'. Rename one."
-                        )
+                        raise BiDAFError(f"{path}, line {number}: two columns stand for '{column}'. Rename one.")
                 return number, delimiter, columns
     raise BiDAFError(f"{path} is neither JSON nor a table whose header has 'question' and 'context' columns.")
 

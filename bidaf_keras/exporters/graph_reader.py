@@ -76,10 +76,7 @@ class GraphReader(tf.Module):
         probability = tf.exp(logit - tf.reduce_sum(tf.reduce_logsumexp(logits, 1), 1))
 
         def bounds(offsets: Tensor) -> list[Tensor]:
-            sides = (
-                tf.gather(offsets[:, :, side], token, batch_dims=1)
-                for side, token in enumerate((first, last))
-            )
+            sides = (tf.gather(offsets[:, :, side], token, batch_dims=1) for side, token in enumerate((first, last)))
             return [tf.where(has_answer, side, 0) for side in sides]
 
         (first_byte, end_byte), (start, end) = bounds(outputs["byte_offsets"]), bounds(outputs["offsets"])

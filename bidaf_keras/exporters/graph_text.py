@@ -47,9 +47,7 @@ def tokenize(texts: Tensor, max_tokens: Tensor, lookup: tf.lookup.StaticHashTabl
     rows = tokens.value_rowids()
     spellings = tensorflow_text.normalize_utf8(tokens.values, "NFC")
     lower_case = tf.strings.lower(spellings, encoding="utf-8")
-    is_all_capitals = tf.strings.regex_full_match(texts, r"\P{Ll}*") & ~tf.strings.regex_full_match(
-        texts, r"\P{Lu}*"
-    )
+    is_all_capitals = tf.strings.regex_full_match(texts, r"\P{Ll}*") & ~tf.strings.regex_full_match(texts, r"\P{Lu}*")
     spellings = tf.where(tf.gather(is_all_capitals, rows), lower_case, spellings)
     chars = tf.io.decode_raw(spellings, tf.uint8, fixed_length=BYTES_PER_TOKEN)
     byte_offsets = tf.cast(tf.stack([starts.values, ends.values], 1), tf.int32)

@@ -42,8 +42,7 @@ def write_onnx_graph(model: BiDAF, folder: Path, int8: bool = False) -> None:
 def _convert(model: BiDAF, table: WordTable | None) -> onnx.ModelProto:
     forward = inference_function(model, placeholder_bilstm)
     table_specs = [
-        tf.TensorSpec(array.shape, array.dtype, name)
-        for name, array in zip(_TABLE_INPUTS, table or (), strict=False)
+        tf.TensorSpec(array.shape, array.dtype, name) for name, array in zip(_TABLE_INPUTS, table or (), strict=False)
     ]
     signature = [input_signature(), table_specs]
     with without_log("tf2onnx.shape_inference", "CudnnRNNV3"):  # about outputs that nothing reads

@@ -14,9 +14,7 @@ def placeholder_bilstm(layer: BiLSTM, inputs: Tensor, mask: Tensor) -> Tensor:
     """One op that never runs, and only carries the weights. tf2onnx would turn Keras's LSTMs into Loops."""
     directions = (layer.forward_lstm.cell.weights, layer.backward_lstm.cell.weights)
     # (2, 4 * units, width + units + 1): each gate's kernel, recurrent kernel and bias side by side.
-    packed = np.stack(
-        [np.vstack([tf.get_static_value(w.value) for w in weights]).T for weights in directions]
-    )
+    packed = np.stack([np.vstack([tf.get_static_value(w.value) for w in weights]).T for weights in directions])
     input_gate, forget_gate, candidate, output_gate = np.split(packed, 4, axis=1)
     unused_state = tf.zeros((2, 1, layer.units))
     outputs = tf.raw_ops.CudnnRNNV3(

@@ -56,10 +56,7 @@ def check_parity(
     min_int8_agreement: float = MIN_INT8_AGREEMENT,
     provider: str = "cpu",
 ) -> list[Comparison]:
-    pairs = [
-        (Tokenized.of(question), Tokenized.of(context))
-        for question, context in ORDINARY_PAIRS + AWKWARD_PAIRS
-    ]
+    pairs = [(Tokenized.of(question), Tokenized.of(context)) for question, context in ORDINARY_PAIRS + AWKWARD_PAIRS]
     usable = [example for example in examples if not problem(example)]
     spread = islice(usable[:: max(1, len(usable) // limit)], limit)
     pairs += [(Tokenized.of(replace_surrogates(one.question)), _one_passage(one.context)) for one in spread]
@@ -69,9 +66,7 @@ def check_parity(
     results = []
     for stored in exports:
         if stored.config != model.config:
-            raise BiDAFError(
-                f"{stored.folder} was exported from a model with other settings. Name it with --model."
-            )
+            raise BiDAFError(f"{stored.folder} was exported from a model with other settings. Name it with --model.")
         if stored.kind == "saved_model":
             served = SavedModelRuntime(stored)
             results += [reference.compare_logits("saved_model", served, size) for size in _BATCH_SIZES]
@@ -86,9 +81,7 @@ def check_parity(
 def _one_passage(context: str) -> Tokenized:
     """As much of the context as the SavedModel reads."""
     content = Tokenized.of(replace_surrogates(context.lstrip()[: MAX_TEXT_BYTES // 4]))
-    return Tokenized.of(
-        content.text[: content.offsets[:MAX_CONTEXT_TOKENS][-1, 1]] if content.tokens else "."
-    )
+    return Tokenized.of(content.text[: content.offsets[:MAX_CONTEXT_TOKENS][-1, 1]] if content.tokens else ".")
 
 
 def _in_batches(run: Callable[[list[Pair]], Sequence], pairs: list[Pair], size: int) -> list:
@@ -106,20 +99,14 @@ class _Reference:
         self._config, self._pairs, self._tolerance = model.config, pairs, tolerance
         self._logits: list[Logits] = _in_batches(KerasRuntime(model).logits, pairs, 8)
 
-    def compare_logits(
-        self, name: str, runtime: Runtime, size: int, min_agreement: float | None = None
-    ) -> Comparison:
+    def compare_logits(self, name: str, runtime: Runtime, size: int, min_agreement: float | None = None) -> Comparison:
         logits = _in_batches(runtime.logits, self._pairs, size)
         both = zip(logits, self._logits, strict=True)
         difference = float(np.max([np.abs(np.subtract(ours, theirs)).max() for ours, theirs in both]))
         if not np.isfinite(difference):
             return Comparison(name, size, len(logits), None, 0.0, False)
         share = self._share_equal([self._best(one) for one in logits])
-        passed = (
-            share >= min_agreement
-            if min_agreement is not None
-            else share == 1 and difference <= self._tolerance
-        )
+        passed = share >= min_agreement if min_agreement is not None else share == 1 and difference <= self._tolerance
         return Comparison(name, size, len(logits), difference, share, passed)
 
     def compare_served_answers(self, runtime: SavedModelRuntime, size: int) -> Comparison:
@@ -145,10 +132,7 @@ class _Reference:
             is_allowed = 0 <= span[0] <= span[1] < span[0] + self._config.max_answer_tokens
             return float(logits[0][span[0]] + logits[1][span[1]]) if is_allowed else -np.inf
 
-        gaps = [
-            rating(self._best(one), one) - rating(span, one)
-            for span, one in zip(spans, self._logits, strict=True)
-        ]
+        gaps = [rating(self._best(one), one) - rating(span, one) for span, one in zip(spans, self._logits, strict=True)]
         return float(np.mean(np.array(gaps) <= 4 * self._tolerance))  # two spans have four logits
 
 
@@ -156,8 +140,6 @@ def _token_span(context: Tokenized, answer: str, start: int, end: int) -> tuple[
     """The tokens of a served answer, or (-1, -1) if its text and offsets do not fit them."""
     if not answer and start == end == 0:
         return None
-    first, last = (
-        np.flatnonzero(context.offsets[:, side] == offset) for side, offset in enumerate((start, end))
-    )
+    first, last = (np.flatnonzero(context.offsets[:, side] == offset) for side, offset in enumerate((start, end)))
     fits = len(first) and len(last) and context.text[start:end] == answer
     return (int(first[0]), int(last[0])) if fits else (-1, -1)

@@ -36,9 +36,7 @@ def export_model(
             note("Writing the ONNX graph and the SavedModel.")
             storage.write_vocabulary(onnx_draft, model.vocabulary)
             write_onnx_graph(model, onnx_draft, int8)
-            storage.write_manifest(
-                onnx_draft, "onnx", model.config, {"calibration": calibration, "int8": int8}
-            )
+            storage.write_manifest(onnx_draft, "onnx", model.config, {"calibration": calibration, "int8": int8})
             write_saved_model(model, served_draft, calibration)
 
             drafts = [storage.StoredModel.open(draft) for draft in (onnx_draft, served_draft)]

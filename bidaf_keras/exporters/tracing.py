@@ -53,9 +53,7 @@ def _embed_distinct_tokens(
     columns = [words_flat, chars_flat]
     if matches is not None:
         columns.append(tf.cast(tf.reshape(matches, (-1, 2)), tf.int32))
-    distinct, positions = tf.raw_ops.UniqueV2(
-        x=tf.cast(tf.concat(columns, 1), tf.int64), axis=[0], out_idx=tf.int64
-    )
+    distinct, positions = tf.raw_ops.UniqueV2(x=tf.cast(tf.concat(columns, 1), tf.int64), axis=[0], out_idx=tf.int64)
     distinct = tf.cast(distinct, tf.int32)[None]  # (1, N, columns)
     distinct.set_shape((1, None, sum(column.shape[1] for column in columns)))
     vectors = TokenEmbedding.embed(

@@ -49,9 +49,7 @@ class Document:
         if not isinstance(text, str):
             raise TypeError(f"A context must be a string or a Document. Received: {type(text).__name__}")
         if len(text) > MAX_DOCUMENT_CHARACTERS:
-            raise BiDAFError(
-                f"{name} has {len(text):,} characters; the limit is {MAX_DOCUMENT_CHARACTERS:,}."
-            )
+            raise BiDAFError(f"{name} has {len(text):,} characters; the limit is {MAX_DOCUMENT_CHARACTERS:,}.")
         if is_blank(text):
             raise BiDAFError(f"{name} is blank.")
         self.text = text
@@ -71,8 +69,10 @@ class Document:
     @cached_property
     def _whole(self) -> Passage | None:
         """The document as one passage, if it is short enough."""
-        is_short = not has_more_tokens(self._prose, READ_WHOLE_TOKENS)
-        return self._passage(0, len(self._prose)) if is_short else None
+        if len(self._prose) > 10 * READ_WHOLE_TOKENS and has_more_tokens(self._prose, READ_WHOLE_TOKENS):
+            return None
+        passage = self._passage(0, len(self._prose))
+        return passage if len(passage.bounds) <= READ_WHOLE_TOKENS else None
 
     @cached_property
     def _split(self) -> tuple[np.ndarray, PassageIndex]:

@@ -90,18 +90,14 @@ class SpanFinder:
         pool = ThreadPoolExecutor(self._threads)
 
         def start(requests: list[_Request]) -> Iterator[Candidate]:
-            rows = [
-                (request.question, passage.content) for request in requests for passage in request.passages
-            ]
+            rows = [(request.question, passage.content) for request in requests for passage in request.passages]
             running = [
                 (batch, pool.submit(self.runtime.logits, [rows[row] for row in batch]))
                 for batch in length_batches(rows)
             ]
 
             def finish() -> Iterator[Candidate]:
-                by_row = {
-                    row: one for batch, done in running for row, one in zip(batch, done.result(), strict=True)
-                }
+                by_row = {row: one for batch, done in running for row, one in zip(batch, done.result(), strict=True)}
                 logits = (by_row[row] for row in range(len(rows)))
                 for request in requests:
                     yield self._candidates(request, list(islice(logits, len(request.passages))), 1)[0]
@@ -147,9 +143,7 @@ class SpanFinder:
                 log_probability=one.logit - totals[one.passage_index],
                 logit=one.logit,
                 coverage=coverage(request.question.tokens, passage.content.tokens),
-                log_share=float(
-                    np.logaddexp.reduce(allies) - np.logaddexp.reduce([it.total for it in leaders])
-                ),
+                log_share=float(np.logaddexp.reduce(allies) - np.logaddexp.reduce([it.total for it in leaders])),
                 ranked=float(len(leaders) > 1),
             )
             return Candidate(passage, one.start, one.end, evidence)
@@ -205,9 +199,7 @@ def _requests(pairs: Iterable[tuple[str, Context]]) -> Iterator[_Request]:
             raise BiDAFError(f"Pair {position}: {error}") from None
 
 
-def length_batches(
-    pairs: list[Pair], max_rows: int = _MAX_BATCH_ROWS, min_fill: float = 0.8
-) -> list[list[int]]:
+def length_batches(pairs: list[Pair], max_rows: int = _MAX_BATCH_ROWS, min_fill: float = 0.8) -> list[list[int]]:
     """Indices of `pairs`, grouped by length so that little is padding."""
     lengths = [len(context.tokens) for _, context in pairs]
     batches: list[list[int]] = []

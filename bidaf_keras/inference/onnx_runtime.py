@@ -66,7 +66,5 @@ def _cuda_session(path: str, options: onnxruntime.SessionOptions) -> onnxruntime
     session = onnxruntime.InferenceSession(path, options, providers=providers, enable_fallback=0)
     # The GPU build offers CUDA everywhere, so only the session knows whether it got it.
     if _CUDA not in session.get_providers():
-        raise RuntimeError(
-            "ONNX Runtime could not load it. Install the 'cuda' extra, or matching CUDA and cuDNN."
-        )
+        raise RuntimeError("ONNX Runtime could not load it. Install the 'cuda' extra, or matching CUDA and cuDNN.")
     return session

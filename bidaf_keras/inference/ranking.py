@@ -26,10 +26,13 @@ def stem(token: str) -> str | None:
 
 def coverage(question: list[str], passage: list[str]) -> float:
     """The share of the question's telling stems that occur in the passage."""
-    wanted = {stem(token) for token in question if token.lower() not in STOP_WORDS} - {None}
+    wanted = {term for token in question if token.lower() not in STOP_WORDS and (term := stem(token))}
     if not wanted:
         return 1.0
-    return len(wanted & {stem(token) for token in set(passage)}) / len(wanted)
+    # Stemming every token would take a tenth of the time that the model does.
+    text = f" {' '.join(passage).lower()} "
+    is_prefix = {term: len(term) == _STEM_LETTERS and not term[0].isdigit() for term in wanted}
+    return sum((f" {term}" if is_prefix[term] else f" {term} ") in text for term in wanted) / len(wanted)
 
 
 class PassageIndex:

@@ -39,9 +39,7 @@ class RawTextRuntime(Runtime):
             raise BiDAFError(f"{self.name} is not a model written by `bidaf export`.") from None
 
     def logits(self, pairs: Sequence[Pair]) -> list[Logits]:
-        outputs = self._call(
-            [_compact(question) for question, _ in pairs], [_compact(context) for _, context in pairs]
-        )
+        outputs = self._call([_compact(question) for question, _ in pairs], [_compact(context) for _, context in pairs])
         results = []
         for row, (_, context) in enumerate(pairs):
             status, length = outputs["status"][row], int(outputs["length"][row])

@@ -72,9 +72,7 @@ class Reader:
     def answer(self, question: str, context: Context, *, min_score: float = 0.0) -> Answer:
         return self.top_answers(question, context, k=1, min_score=min_score)[0]
 
-    def top_answers(
-        self, question: str, context: Context, k: int = 3, *, min_score: float = 0.0
-    ) -> list[Answer]:
+    def top_answers(self, question: str, context: Context, k: int = 3, *, min_score: float = 0.0) -> list[Answer]:
         """Up to k answers that do not overlap, best first. If there is none, the list holds "no answer"."""
         if k < 1:
             raise BiDAFError(f"k must be at least 1. Received: k={k}")
@@ -91,18 +89,14 @@ class Reader:
         answers: list[Answer] = []
         for candidate in candidates:
             # The order is the model's, so a later answer never scores above an earlier one.
-            chance = min(
-                score(candidate.evidence, runtime.calibration), answers[-1].score if answers else 1.0
-            )
+            chance = min(score(candidate.evidence, runtime.calibration), answers[-1].score if answers else 1.0)
             if chance < min_score or (runtime.config.no_answer and candidate.evidence.logit <= 0):
                 break
             document = candidate.passage.document
             first, last = document._sentence(candidate.start, candidate.end)
             sentence = document.text[first:last]
             answers.append(
-                Answer(
-                    candidate.text, chance, candidate.start, candidate.end, document.source, sentence, first
-                )
+                Answer(candidate.text, chance, candidate.start, candidate.end, document.source, sentence, first)
             )
         return answers or [NO_ANSWER]
 
@@ -133,9 +127,7 @@ def _open_runtime(model: str | os.PathLike[str], provider: str, timeout: float, 
 
         return OnnxRuntime(stored, provider)
     if provider == "cuda":
-        raise BiDAFError(
-            f"CUDA was asked for, but only ONNX Runtime has providers and {model} has no ONNX graph."
-        )
+        raise BiDAFError(f"CUDA was asked for, but only ONNX Runtime has providers and {model} has no ONNX graph.")
     if stored is None:
         from bidaf_keras.inference.rest_runtime import RestRuntime
 

@@ -36,9 +36,7 @@ class RestRuntime(RawTextRuntime):
             if any(len(outputs[name]) != len(questions) for name in columns):
                 raise ValueError
         except (ValueError, KeyError, TypeError):
-            raise BiDAFError(
-                f"{self.name} did not reply as a model from `bidaf export` does: {reply[:80]!r}"
-            ) from None
+            raise BiDAFError(f"{self.name} did not reply as a model from `bidaf export` does: {reply[:80]!r}") from None
         return outputs
 
     def _post(self, body: bytes) -> bytes:
@@ -47,9 +45,7 @@ class RestRuntime(RawTextRuntime):
             if attempt:
                 time.sleep(min(_FIRST_PAUSE_SECONDS * 2 ** (attempt - 1), _LONGEST_PAUSE_SECONDS))
             try:
-                request = urllib.request.Request(
-                    f"{self.name}:predict", body, {"Content-Type": "application/json"}
-                )
+                request = urllib.request.Request(f"{self.name}:predict", body, {"Content-Type": "application/json"})
                 with urllib.request.urlopen(request, timeout=self._timeout) as response:
                     return bytes(response.read())
             except urllib.error.HTTPError as error:

@@ -51,9 +51,7 @@ class TokenIdRuntime(Runtime):
     def run(self, inputs: dict[str, np.ndarray], outputs: list[str]) -> list[np.ndarray]: ...
 
     def _inputs(self, pairs: Sequence[Pair]) -> dict[str, np.ndarray]:
-        return model_inputs(
-            [(question.tokens, context.tokens) for question, context in pairs], self.vocabulary
-        )
+        return model_inputs([(question.tokens, context.tokens) for question, context in pairs], self.vocabulary)
 
     def logits(self, pairs: Sequence[Pair]) -> list[Logits]:
         start, end = self.run(self._inputs(pairs), ["start", "end"])

@@ -25,9 +25,7 @@ class SavedModelRuntime(RawTextRuntime):
             "question": self._constant(questions, "string"),
             "context": self._constant(contexts, "string"),
         }
-        outputs = {
-            name: value.numpy() for name, value in self._loaded.signatures[signature](**inputs).items()
-        }
+        outputs = {name: value.numpy() for name, value in self._loaded.signatures[signature](**inputs).items()}
         return {
             name: [text.decode() for text in value] if value.dtype == object else value
             for name, value in outputs.items()

@@ -24,9 +24,7 @@ def split_passages(text: str, offsets: np.ndarray, headings: list[Heading]) -> n
     heading_starts = tokens_before([heading.start for heading in headings])
     heading_ends = tokens_before([heading.end for heading in headings])
     sections = {start for start, heading in zip(heading_starts, headings, strict=True) if heading.is_marked}
-    breaks = sorted(
-        {0, len(offsets), *sections, *tokens_before([m.end() for m in BLANK_LINE.finditer(text)])}
-    )
+    breaks = sorted({0, len(offsets), *sections, *tokens_before([m.end() for m in BLANK_LINE.finditer(text)])})
     sentences = tokens_before(list(sentence_ends(text)))
 
     passages: list[tuple[int, int]] = []

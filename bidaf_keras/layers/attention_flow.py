@@ -74,9 +74,7 @@ class AttentionFlow(keras.layers.Layer):
             scores = ops.matmul(context, ops.transpose(question, (0, 2, 1)))
         scores = mask_logits(scores, question_mask)  # (B, T, J)
 
-        question_scores = (
-            scores if self.context_to_query else mask_logits(ops.zeros_like(scores), question_mask)
-        )
+        question_scores = scores if self.context_to_query else mask_logits(ops.zeros_like(scores), question_mask)
         attended_question = ops.matmul(ops.softmax(question_scores), question)  # (B, T, width)
         parts = [context, attended_question, context * attended_question]
         if self.query_to_context:

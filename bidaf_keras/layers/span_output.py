@@ -25,9 +25,7 @@ class SpanOutput(keras.layers.Layer):
             the logit 0. It is a linear function of the features, averaged where the answer is likely.
     """
 
-    def __init__(
-        self, units: int = 100, dropout: float = 0.0, no_answer: bool = False, **kwargs: Any
-    ) -> None:
+    def __init__(self, units: int = 100, dropout: float = 0.0, no_answer: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.units = units
         self.dropout = dropout

@@ -6,9 +6,7 @@ from bidaf_keras.layers.common import Tensor
 from bidaf_keras.text.vocabulary import PADDING_ID, UNKNOWN_ID
 
 
-def match_flags(
-    context_words: Tensor, context_chars: Tensor, question_words: Tensor, question_chars: Tensor
-) -> Tensor:
+def match_flags(context_words: Tensor, context_chars: Tensor, question_words: Tensor, question_chars: Tensor) -> Tensor:
     """(B, T + J, 2). The first flag: the other text has these bytes. The second: those, or this known word."""
     # The squared distance needs no (B, T, J, 16) tensor, and float32 holds it exactly.
     left, right = ops.cast(context_chars, "float32"), ops.cast(question_chars, "float32")

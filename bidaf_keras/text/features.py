@@ -37,9 +37,7 @@ def pad(rows: Sequence[TokenIds], side: str, length: int | None = None) -> dict[
     return {f"{side}_words": words, f"{side}_chars": chars}
 
 
-def model_inputs(
-    pairs: Sequence[tuple[list[str], list[str]]], vocabulary: Vocabulary
-) -> dict[str, np.ndarray]:
+def model_inputs(pairs: Sequence[tuple[list[str], list[str]]], vocabulary: Vocabulary) -> dict[str, np.ndarray]:
     """One padded batch from (question tokens, context tokens) pairs."""
     contexts = [token_ids(context, vocabulary) for _, context in pairs]
     questions = [token_ids(question, vocabulary) for question, _ in pairs]

@@ -14,9 +14,7 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n|[\r\n]|$)")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,}(?=\s*\w*\s*$))")
 _RULE = re.compile(r"\s*+(?:([-=~*_^#+])(?: ?\1){2,}+|(?=.*\|)(?=.*--)[-|:+= ]++)\s*$")
 _HASH_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(?=\S)")
-_LINE_MARKERS = re.compile(
-    r"[ \t]*+(?:>[ \t]*+)*+(?:(?:[-*+•]|\d{1,2}[.)])[ \t]+(?:\[[ xX]\] )?|\[[^\]]{1,80}\]: )?"
-)
+_LINE_MARKERS = re.compile(r"[ \t]*+(?:>[ \t]*+)*+(?:(?:[-*+•]|\d{1,2}[.)])[ \t]+(?:\[[ xX]\] )?|\[[^\]]{1,80}\]: )?")
 _PLAIN_HEADING = re.compile(r"[^\W_][^,;]{0,70}(?<![,;])")
 # Whatever matches is hidden, except the groups `code`, `link`, `address` and `stressed`.
 _INLINE = re.compile(

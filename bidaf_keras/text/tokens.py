@@ -25,6 +25,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NEW_CAPITALS = {0x1C89: 0x1C8A, 0xA7CB: 0x0264, 0xA7CC: 0xA7CD, 0xA7DA: 0xA7DB, 0xA7DC: 0x019B} | {
     capital: capital + 0x20 for capital in range(0x10D50, 0x10D66)
 }
+_NEW_CAPITAL = re.compile(f"[{''.join(map(chr, _NEW_CAPITALS))}]")
 
 
 @cache
@@ -40,16 +41,18 @@ def replace_surrogates(text: str) -> str:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
+    return map(re.Match.span, _ASCII_TOKEN.finditer(text)) if text.isascii() else chain.from_iterable(_stretches(text))
+
+
+def _stretches(text: str) -> Iterator[Iterator[tuple[int, int]]]:
     position = 0
-    if not text.isascii():
-        for chunk in _NON_ASCII_CHUNK.finditer(text):
-            offset = chunk.start()
-            yield from map(re.Match.span, _ASCII_TOKEN.finditer(text, position, offset))
-            for token in _re2(TOKEN_PATTERN).finditer(replace_surrogates(chunk.group())):
-                start, end = token.span()
-                yield offset + start, offset + end
-            position = chunk.end()
-    yield from map(re.Match.span, _ASCII_TOKEN.finditer(text, position))
+    for chunk in _NON_ASCII_CHUNK.finditer(text):
+        offset = chunk.start()
+        yield map(re.Match.span, _ASCII_TOKEN.finditer(text, position, offset))
+        tokens = _re2(TOKEN_PATTERN).finditer(replace_surrogates(chunk.group()))
+        yield ((offset + token.start(), offset + token.end()) for token in tokens)
+        position = chunk.end()
+    yield map(re.Match.span, _ASCII_TOKEN.finditer(text, position))
 
 
 def token_offsets(text: str) -> np.ndarray:
@@ -67,7 +70,14 @@ def is_blank(text: str) -> bool:
 
 
 def lower(token: str) -> str:
-    return token.lower() if token.isascii() else token.translate(_NEW_CAPITALS).lower()
+    if not token.isascii() and _NEW_CAPITAL.search(token):
+        token = token.translate(_NEW_CAPITALS)
+    return token.lower()
+
+
+def lower_all(tokens: list[str]) -> list[str]:
+    """`lower` for each token, in one pass. No token holds a space."""
+    return lower(" ".join(tokens)).split(" ") if tokens else []
 
 
 def normalize(token: str) -> str:
@@ -88,14 +98,14 @@ def tokenize(text: str) -> tuple[list[str], np.ndarray]:
     offsets = token_offsets(text)
     tokens = [text[start:end] for start, end in offsets.tolist()]
     if not text.isascii():
-        tokens = [normalize(token) for token in tokens]
+        tokens = [token if token.isascii() else normalize(token) for token in tokens]
     # The model takes capitals as a sign of names, so a text of nothing else misleads it.
     if _is_all_capitals(text):
-        tokens = [lower(token) for token in tokens]
+        tokens = lower_all(tokens)
     return tokens, offsets
 
 
 def char_ids(tokens: list[str]) -> np.ndarray:
     """Each token's first UTF-8 bytes, padded with zeros: (tokens, 16) uint8."""
-    fixed_width = np.array([token.encode() for token in tokens], dtype=f"S{BYTES_PER_TOKEN}")
+    fixed_width = np.array(list(map(str.encode, tokens)), dtype=f"S{BYTES_PER_TOKEN}")
     return fixed_width.view(np.uint8).reshape(-1, BYTES_PER_TOKEN)

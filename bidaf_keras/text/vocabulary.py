@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.text.tokens import lower, normalize, token_offsets, tokenize
+from bidaf_keras.text.tokens import lower, lower_all, normalize, token_offsets, tokenize
 
 if TYPE_CHECKING:
     from bidaf_keras.data.examples import Example
@@ -56,7 +57,7 @@ class Vocabulary:
         return len(self.words) + FIRST_WORD_ID
 
     def word_ids(self, tokens: Iterable[str]) -> np.ndarray:
-        return np.array([self._ids.get(lower(token), UNKNOWN_ID) for token in tokens], np.int32)
+        return np.fromiter(map(self._ids.get, lower_all(list(tokens)), repeat(UNKNOWN_ID)), np.int32)
 
     @classmethod
     def from_vectors(cls, path: str | PathLike[str], size: int = DEFAULT_SIZE) -> "Vocabulary":
@@ -89,9 +90,7 @@ class Vocabulary:
         return cls(vectors, WordTable.quantize(np.stack(list(vectors.values()))))
 
     @classmethod
-    def from_examples(
-        cls, examples: Iterable["Example"], size: int = DEFAULT_SIZE, min_count: int = 2
-    ) -> "Vocabulary":
+    def from_examples(cls, examples: Iterable["Example"], size: int = DEFAULT_SIZE, min_count: int = 2) -> "Vocabulary":
         """The commonest words of the examples. Rarer ones stay unknown, so the model learns to meet those."""
         texts = dict.fromkeys(text for example in examples for text in (example.context, example.question))
         counts = Counter(lower(token) for text in texts for token in tokenize(text)[0])

@@ -35,15 +35,11 @@ def _variables(model: BiDAF) -> dict[str, keras.Variable]:
 
 
 def _averages(model: BiDAF, average: WeightAverage) -> dict[str, np.ndarray]:
-    return {
-        f"average/{name}": value for name, value in zip(named_weights(model), average.values, strict=True)
-    }
+    return {f"average/{name}": value for name, value in zip(named_weights(model), average.values, strict=True)}
 
 
 def save_checkpoint(path: Path, state: RunState, model: BiDAF, average: WeightAverage) -> None:
-    arrays: dict[str, Any] = {
-        name: keras.ops.convert_to_numpy(value) for name, value in _variables(model).items()
-    }
+    arrays: dict[str, Any] = {name: keras.ops.convert_to_numpy(value) for name, value in _variables(model).items()}
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise FloatingPointError
     header = json.dumps({"format_version": storage.FORMAT_VERSION, **asdict(state)})

@@ -33,9 +33,7 @@ class Devices:
             self._torch_device = _torch_device(kind, indices)
             has_gpu, replicas = self._torch_device != "cpu", 1
         self.description = f"{keras.backend.backend()}, {replicas} x {'GPU' if has_gpu else 'CPU'}"
-        self._has_workers = is_tensorflow() and isinstance(
-            self._strategy, tf.distribute.MultiWorkerMirroredStrategy
-        )
+        self._has_workers = is_tensorflow() and isinstance(self._strategy, tf.distribute.MultiWorkerMirroredStrategy)
         self.is_chief = not self._has_workers or bool(self._strategy.extended.should_checkpoint)
 
     def scope(self) -> AbstractContextManager[Any]:
@@ -94,9 +92,7 @@ def _strategy(kind: str | None, indices: list[int]) -> Any:
 
 def _torch_device(kind: str | None, indices: list[int]) -> str:
     if keras.backend.backend() != "torch":
-        raise BiDAFError(
-            f"Training runs on the tensorflow or torch backend, not on {keras.backend.backend()}."
-        )
+        raise BiDAFError(f"Training runs on the tensorflow or torch backend, not on {keras.backend.backend()}.")
     import torch
 
     if len(indices) > 1 or os.environ.get("TF_CONFIG"):

@@ -44,9 +44,7 @@ class TrainingJob:
             default_preset = "paper" if self.recipe_name == "paper" else "plus"
             return BiDAFConfig.preset(self.preset or default_preset, **changes)
         if self.preset or self.vectors:
-            raise BiDAFError(
-                "--from keeps that model's architecture and words, so drop --preset and --vectors."
-            )
+            raise BiDAFError("--from keeps that model's architecture and words, so drop --preset and --vectors.")
         check_names(changes, ADJUSTABLE_SETTINGS, "setting for a trained model")
         return dataclasses.replace(storage.StoredModel.open(self.start_from).config, **changes)
 

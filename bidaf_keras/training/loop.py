@@ -54,11 +54,7 @@ class TrainingLoop:
                 self._run_epoch(len(self.state.history))
                 self._save()
         except FloatingPointError:
-            kept = (
-                f"The last good checkpoint is {self.checkpoint}"
-                if self.checkpoint.exists()
-                else "Nothing was saved"
-            )
+            kept = f"The last good checkpoint is {self.checkpoint}" if self.checkpoint.exists() else "Nothing was saved"
             raise BiDAFError(
                 f"The loss stopped being finite after {self.state.steps_done:,} steps. {kept}. "
                 "Start again with a lower learning rate, or in float32."
@@ -73,9 +69,7 @@ class TrainingLoop:
             if not math.isfinite(logs["loss"]):
                 raise FloatingPointError
             state.steps_done += 1
-            state.epoch_loss_sum = earlier_loss + float(logs["loss"]) * (
-                batch + 1
-            )  # Keras logs a running mean
+            state.epoch_loss_sum = earlier_loss + float(logs["loss"]) * (batch + 1)  # Keras logs a running mean
             self.average.update(state.steps_done)
             self.reporter.step(state.steps_done, epoch + 1, state.epoch_loss_sum / (first + batch + 1))
             # Workers must stop at the same step, or the others would wait for ever.
@@ -85,9 +79,7 @@ class TrainingLoop:
 
         if first < steps:
             callback = keras.callbacks.LambdaCallback(on_train_batch_end=after_step)
-            self.model.fit(
-                _RestOfEpoch(self.batches, epoch, first), shuffle=False, verbose=0, callbacks=[callback]
-            )
+            self.model.fit(_RestOfEpoch(self.batches, epoch, first), shuffle=False, verbose=0, callbacks=[callback])
         if state.steps_done == (epoch + 1) * steps:
             self._save()  # validation takes a while, and need not put the epoch at risk
             results = {"epoch": epoch + 1, "loss": state.epoch_loss_sum / steps} | self.validate()

@@ -50,9 +50,7 @@ class Recipe:
 
 RECIPES = {
     # Seo et al. (2017), section 4.
-    "paper": Recipe(
-        optimizer="adadelta", learning_rate=0.5, schedule="constant", weight_decay=0, batch_size=60
-    ),
+    "paper": Recipe(optimizer="adadelta", learning_rate=0.5, schedule="constant", weight_decay=0, batch_size=60),
     "adamw": Recipe(),
     "distilled": Recipe(learning_rate=4e-3, weight_decay=0.1, batch_size=256, epochs=27),
     "finetune": Recipe(learning_rate=1e-3, weight_decay=0.01, warmup=0.1, batch_size=32, epochs=3),

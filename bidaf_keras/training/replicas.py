@@ -34,9 +34,7 @@ class ReplicaSafeModel(keras.Model):
         self._loss_tracker.update_state(loss, sample_weight=rows)
 
         weights = self.trainable_weights
-        gradients = tape.gradient(
-            scaled_loss, [weight.value for weight in weights], unconnected_gradients="zero"
-        )
+        gradients = tape.gradient(scaled_loss, [weight.value for weight in weights], unconnected_gradients="zero")
         gradients = replica.all_reduce("SUM", [tf.convert_to_tensor(gradient) for gradient in gradients])
         # The optimizer clips again, which now changes nothing, and sums over the replicas again.
         self.optimizer.apply([gradient / replicas for gradient in self._clip(gradients)], weights)

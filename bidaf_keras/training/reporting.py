@@ -39,9 +39,7 @@ class Reporter:
 
     def epoch(self, steps_done: int, results: dict[str, float]) -> None:
         scores = {name: value for name, value in results.items() if name != "epoch"}
-        note(
-            f"Epoch {results['epoch']}: " + ", ".join(f"{name} {value:.2f}" for name, value in scores.items())
-        )
+        note(f"Epoch {results['epoch']}: " + ", ".join(f"{name} {value:.2f}" for name, value in scores.items()))
         self._log(steps_done, scores)
 
     def _log(self, step: int, scalars: dict[str, float]) -> None:
@@ -65,14 +63,10 @@ def draw_learning_curve(history: list[dict[str, float]], path: Path) -> None:
     if any("f1" in epoch for epoch in history):
         panels["Validation, averaged weights (%)"] = {"f1": "F1", "exact_match": "exact match"}
     figure = Figure(figsize=(4.5 * len(panels), 3.2), layout="constrained")
-    for axes, (title, series) in zip(
-        figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
-    ):
+    for axes, (title, series) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
         for name, label in series.items():
             epochs = [epoch for epoch in history if name in epoch]
-            axes.plot(
-                [epoch["epoch"] for epoch in epochs], [epoch[name] for epoch in epochs], "o-", label=label
-            )
+            axes.plot([epoch["epoch"] for epoch in epochs], [epoch[name] for epoch in epochs], "o-", label=label)
         axes.set(title=title, xlabel="Epoch")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)

@@ -97,18 +97,14 @@ def _vocabulary(job: TrainingJob, examples: list[Example]) -> Vocabulary:
         return storage.StoredModel.open(job.start_from).vocabulary()
     if job.vectors:
         return Vocabulary.from_vectors(job.vectors, job.recipe().vocabulary_size)
-    note(
-        "No --vectors, so word vectors are learned from the data. For English, --vectors bundled does better."
-    )
+    note("No --vectors, so word vectors are learned from the data. For English, --vectors bundled does better.")
     return Vocabulary.from_examples(examples, job.recipe().vocabulary_size)
 
 
 def _batches(job: TrainingJob, examples: list[Example], vocabulary: Vocabulary) -> Batches:
     recipe = job.recipe()
     if job.recipe_name == "distilled" and not any(example.teacher for example in examples):
-        raise BiDAFError(
-            f"The distilled recipe needs a teacher's labels, and {job.data} has none. See `bidaf label`."
-        )
+        raise BiDAFError(f"The distilled recipe needs a teacher's labels, and {job.data} has none. See `bidaf label`.")
     batches = Batches(
         examples,
         vocabulary,
@@ -132,17 +128,12 @@ def _compiled_model(job: TrainingJob, vocabulary: Vocabulary, total_steps: int) 
     keras.config.set_dtype_policy(recipe.precision)
     try:
         if job.start_from:
-            model = BiDAF.load(
-                job.start_from, **{name: getattr(config, name) for name in ADJUSTABLE_SETTINGS}
-            )
+            model = BiDAF.load(job.start_from, **{name: getattr(config, name) for name in ADJUSTABLE_SETTINGS})
         else:
             model = BiDAF(config, vocabulary)
     finally:
         keras.config.set_dtype_policy(policy)
-    loss = {
-        name: SpanLoss(config.no_answer, recipe.teacher_weight, recipe.temperature)
-        for name in ("start", "end")
-    }
+    loss = {name: SpanLoss(config.no_answer, recipe.teacher_weight, recipe.temperature) for name in ("start", "end")}
     model.compile(make_optimizer(recipe, total_steps), loss)
     model.optimizer.build(model.trainable_weights)  # now, so that a checkpoint can fill it
     return model
@@ -238,9 +229,7 @@ def _provenance(job: TrainingJob, state: RunState, batches: Batches, devices: De
 def _publish(job: TrainingJob, averaged: AveragedModel, state: RunState, provenance: dict[str, Any]) -> None:
     with draft_folder(job.output) as draft:
         draw_learning_curve(state.history, draft / storage.LEARNING_CURVE)
-        write_model_folder(
-            averaged.model(), draft, {"calibration": averaged.calibration(), "training": provenance}
-        )
+        write_model_folder(averaged.model(), draft, {"calibration": averaged.calibration(), "training": provenance})
         storage.check_replaceable(job.output, job.overwrite)  # again: the run may have taken days
         publish_folder(draft, job.output)
     (job.run_folder / CHECKPOINT).unlink()

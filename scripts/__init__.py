@@ -1,0 +1,1 @@
+"""Maintenance scripts. Each says what it does in its first lines."""
