@@ -1,18 +1,18 @@
 """The `bidaf` command: argument parsing and printing. Each command imports what it needs when it runs."""
 
-import typer
+import click
 
 from bidaf_keras import __version__
 from bidaf_keras.cli import answering, deploying, training
 from bidaf_keras.cli.process import user_errors
 
-app = typer.Typer(
-    help="Find the span of a text that answers a question.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110})
+@click.version_option(__version__, message="%(version)s")
+def app() -> None:
+    """Find the span of a text that answers a question."""
+
+
 for command in (
     answering.ask,
     answering.predict,
@@ -24,20 +24,7 @@ for command in (
     deploying.export,
     deploying.parity,
 ):
-    app.command()(command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: bool = typer.Option(False, "--version", callback=_print_version, help="Print the version."),
-) -> None:
-    pass
+    app.add_command(command)
 
 
 def main() -> None:

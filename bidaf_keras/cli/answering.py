@@ -4,14 +4,14 @@ import dataclasses
 import json
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-from typer import Argument, Option
+import click
 
 from bidaf_keras.atomic import check_output, new_file
-from bidaf_keras.cli.options import AsJson, MinScore, Model, Provider, Threads
+from bidaf_keras.cli import options
 from bidaf_keras.cli.process import load_framework
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.progress import note
@@ -19,22 +19,33 @@ from bidaf_keras.progress import note
 if TYPE_CHECKING:
     from bidaf_keras import Answer, Document, Reader
 
-Files = Annotated[list[Path] | None, Argument(help="Text or Markdown files. '-' or none reads standard input.")]
-Context = Annotated[str | None, Option(help="The text itself, in place of a file.")]
-Data = Annotated[Path, Argument(help="A data set: JSON, JSON Lines, Parquet, CSV or TSV.")]
+_files = click.argument("files", nargs=-1, type=options.PATH)
+_context = click.option("--context", help="The text itself, in place of a file.")
 
 
+@click.command()
+@click.argument("question")
+@_files
+@_context
+@options.model
+@click.option("--top-k", type=options.COUNT, default=1, help="How many answers to give.")
+@options.min_score
+@options.provider
+@options.as_json
 def ask(
     question: str,
-    files: Files = None,
-    context: Context = None,
-    model: Model = "bundled",
-    top_k: Annotated[int, Option(min=1, help="How many answers to give.")] = 1,
-    min_score: MinScore = 0.0,
-    provider: Provider = "auto",
-    as_json: AsJson = False,
+    files: Sequence[Path],
+    context: str | None,
+    model: str,
+    top_k: int,
+    min_score: float,
+    provider: str,
+    as_json: bool,
 ) -> None:
-    """Answer a question about one or more texts."""
+    """Answer a question about one or more texts.
+
+    FILES are plain text or Markdown. '-', or no file and no --context, reads standard input.
+    """
     documents = _documents(files, context)
     answers = _reader(model, provider).top_answers(question, documents, top_k, min_score=min_score)
     if as_json:
@@ -44,15 +55,18 @@ def ask(
             _print_answer(answer)
 
 
-def predict(
-    data: Data,
-    output: Annotated[Path, Option(help="A JSON file that maps each question's id to its answer.")],
-    model: Model = "bundled",
-    min_score: MinScore = 0.0,
-    threads: Threads = None,
-    provider: Provider = "auto",
-) -> None:
-    """Answer every question of a data set."""
+@click.command()
+@options.data
+@click.option("--output", type=options.PATH, required=True, help="A JSON file that maps each id to its answer.")
+@options.model
+@options.min_score
+@options.threads
+@options.provider
+def predict(data: Path, output: Path, model: str, min_score: float, threads: int | None, provider: str) -> None:
+    """Answer every question of a data set.
+
+    DATA is JSON, JSON Lines, Parquet, CSV or TSV.
+    """
     from bidaf_keras.data.reading import read_examples
     from bidaf_keras.data.scoring import check_distinct_ids
     from bidaf_keras.inference import prediction
@@ -67,16 +81,24 @@ def predict(
     note(f"Wrote {len(by_id):,} answers to {output}.")
 
 
+@click.command()
+@options.data
+@click.option("--model", help="As for `ask`. By default the bundled model.")
+@click.option("--predictions", type=options.PATH, help="Score this {id: answer} file instead.")
+@options.min_score
+@options.threads
+@options.provider
+@options.as_json
 def evaluate(
-    data: Data,
-    model: Annotated[str | None, Option(help="As for `ask`. By default the bundled model.")] = None,
-    predictions: Annotated[Path | None, Option(help="Score this {id: answer} file instead.")] = None,
-    min_score: MinScore = 0.0,
-    threads: Threads = None,
-    provider: Provider = "auto",
-    as_json: AsJson = False,
+    data: Path,
+    model: str | None,
+    predictions: Path | None,
+    min_score: float,
+    threads: int | None,
+    provider: str,
+    as_json: bool,
 ) -> None:
-    """Exact match and F1, in percent."""
+    """Print exact match and F1 on a data set, in percent."""
     from bidaf_keras.data import scoring
     from bidaf_keras.data.reading import read_examples, read_predictions
     from bidaf_keras.inference import prediction
@@ -97,17 +119,17 @@ def evaluate(
             print(f"{name}: {value:.2f}" if isinstance(value, float) else f"{name}: {value}")
 
 
-def explain(
-    question: str,
-    files: Files = None,
-    context: Context = None,
-    output: Annotated[Path, Option(help="The HTML page to write.")] = Path("explanation.html"),
-    model: Model = "bundled",
-) -> None:
+@click.command()
+@click.argument("question")
+@_files
+@_context
+@click.option("--output", type=options.PATH, default="explanation.html", help="The HTML page to write.")
+@options.model
+def explain(question: str, files: Sequence[Path], context: str | None, output: Path, model: str) -> None:
     """Write a page that shows where the model looked."""
     from bidaf_keras.inference.explanation import render_explanation
 
-    check_output(output, files or [])
+    check_output(output, files)
     page = render_explanation(_reader(model, "auto"), question, _documents(files, context))
     with new_file(output) as draft:
         draft.write_text(page, "utf-8", "replace")
@@ -122,7 +144,7 @@ def _reader(model: str, provider: str, threads: int | None = None) -> "Reader":
     return Reader.load(model, provider=provider, threads=threads)
 
 
-def _documents(files: list[Path] | None, context: str | None) -> "list[Document]":
+def _documents(files: Sequence[Path], context: str | None) -> "list[Document]":
     from bidaf_keras.inference.document import MAX_DOCUMENT_BYTES, Document
     from bidaf_keras.text.files import decode, read_stream
 
@@ -135,7 +157,7 @@ def _documents(files: list[Path] | None, context: str | None) -> "list[Document]
             raise BiDAFError("There is no text to read. Name a file, pass --context, or pipe the text in.")
         return [standard_input()]
     documents = [] if context is None else [Document(context)]
-    for path in dict.fromkeys(files or []):
+    for path in dict.fromkeys(files):
         documents.append(standard_input() if str(path) == "-" else Document.from_file(path))
     return documents
 
@@ -149,10 +171,10 @@ def _print_answer(answer: "Answer") -> None:
         print(_one_line(answer.answer))
         return
     first, last = answer.start - answer.sentence_start, answer.end - answer.sentence_start
-    marked = typer.style(_one_line(answer.answer), fg="green", bold=True)
+    marked = click.style(_one_line(answer.answer), fg="green", bold=True)
     details = ", ".join(filter(None, [f"score {answer.score:.2f}", answer.source]))
-    typer.echo(f"{marked}  ({_one_line(details)})")
-    typer.echo(f"  {_one_line(answer.sentence[:first])}{marked}{_one_line(answer.sentence[last:])}")
+    click.echo(f"{marked}  ({_one_line(details)})")
+    click.echo(f"  {_one_line(answer.sentence[:first])}{marked}{_one_line(answer.sentence[last:])}")
 
 
 def _one_line(text: str) -> str:

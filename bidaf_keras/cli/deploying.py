@@ -2,12 +2,13 @@
 
 import dataclasses
 import json
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+import click
 
-from bidaf_keras.cli.options import AsJson, Provider
+from bidaf_keras.cli import options
 from bidaf_keras.cli.process import load_framework
 from bidaf_keras.errors import BiDAFError, require_extra
 from bidaf_keras.progress import note
@@ -16,19 +17,21 @@ if TYPE_CHECKING:
     from bidaf_keras.data.examples import Example
     from bidaf_keras.exporters.parity import Comparison
 
-Source = Annotated[str, Option(help="A model folder, or 'bundled'.")]
-Data = Annotated[Path | None, Option(help="Your own questions, checked besides the built-in ones.")]
-Agreement = Annotated[float, Option(min=0, max=1, help="The share of answers that int8 must keep.")]
+_model = click.option("--model", default="bundled", help="A model folder.")
+_data = click.option("--data", type=options.PATH, help="Your own questions, checked besides the built-in ones.")
+_agreement = click.option(
+    "--min-int8-agreement", type=options.SHARE, default=0.9, help="The share of answers that int8 must keep."
+)
 
 
-def export(
-    output: Annotated[Path, Option(help="Gets onnx/ and the next version under saved_model/.")],
-    model: Source = "bundled",
-    int8: Annotated[bool, Option("--int8", help="Quantise the ONNX graph.")] = False,
-    data: Data = None,
-    min_int8_agreement: Agreement = 0.9,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.option("--output", type=options.PATH, required=True, help="Gets onnx/ and the next version in saved_model/.")
+@_model
+@click.option("--int8", is_flag=True, help="Quantise the ONNX graph.")
+@_data
+@_agreement
+@options.as_json
+def export(output: Path, model: str, int8: bool, data: Path | None, min_int8_agreement: float, as_json: bool) -> None:
     """Export to ONNX and SavedModel. Nothing is published unless both match Keras."""
     examples = _prepare("bidaf export", model, data)
     from bidaf_keras.exporters.release import export_model
@@ -37,17 +40,29 @@ def export(
     _report(results, as_json, "The exports do not match the Keras model, so nothing was published.")
 
 
+@click.command()
+@click.argument("folder", type=options.PATH)
+@_model
+@_data
+@click.option("--limit", type=options.COUNT, default=1000, help="How many questions to take from --data.")
+@click.option("--tolerance", type=options.AMOUNT, default=1e-4, help="The largest logit difference that passes.")
+@_agreement
+@click.option("--provider", type=options.PROVIDERS, default="cpu", help="Where ONNX Runtime computes.")
+@options.as_json
 def parity(
-    folder: Annotated[Path, Argument(help="The output of `bidaf export`, or one export in it.")],
-    model: Source = "bundled",
-    data: Data = None,
-    limit: Annotated[int, Option(min=1, help="How many questions to take from DATA.")] = 1000,
-    tolerance: Annotated[float, Option(min=0, help="The largest logit difference that passes.")] = 1e-4,
-    min_int8_agreement: Agreement = 0.9,
-    provider: Provider = "cpu",
-    as_json: AsJson = False,
+    folder: Path,
+    model: str,
+    data: Path | None,
+    limit: int,
+    tolerance: float,
+    min_int8_agreement: float,
+    provider: str,
+    as_json: bool,
 ) -> None:
-    """Compare exports with the Keras model. Exits with status 1 if they differ."""
+    """Compare exports with the Keras model.
+
+    FOLDER is the output of `bidaf export`, or one export in it. The exit status is 1 if they differ.
+    """
     examples = _prepare("bidaf parity", model, data)
     from bidaf_keras.exporters.parity import check_parity, find_exports
     from bidaf_keras.model import BiDAF
@@ -91,16 +106,7 @@ def _report(results: "list[Comparison]", as_json: bool, failure: str) -> None:
         for one in results:
             difference = "-" if one.max_difference is None else f"{one.max_difference:.1e}"
             verdict = "ok" if one.passed else "FAILED"
-            print(
-                row(
-                    one.runtime,
-                    one.batch_size,
-                    one.questions,
-                    difference,
-                    f"{one.equal_answers:.1%}",
-                    verdict,
-                )
-            )
+            print(row(one.runtime, one.batch_size, one.questions, difference, f"{one.equal_answers:.1%}", verdict))
     if not passed:
         note(failure)
-        raise Exit(1)
+        sys.exit(1)

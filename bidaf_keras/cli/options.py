@@ -1,11 +1,18 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from pathlib import Path
 
-from typer import Option
+import click
 
-Model = Annotated[str, Option(help="A model folder, an export, a TF Serving address, or 'bundled'.")]
-Provider = Annotated[str, Option(help="Where ONNX Runtime computes: auto, cpu or cuda.")]
-Threads = Annotated[int | None, Option(min=1, help="By default, one for each core.")]
-MinScore = Annotated[float, Option(min=0, max=1, help="Give no answer below this score.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+PATH = click.Path(path_type=Path, readable=False)  # whoever opens it gives the better message
+COUNT = click.IntRange(min=1)
+SHARE = click.FloatRange(0, 1)
+AMOUNT = click.FloatRange(min=0)
+PROVIDERS = click.Choice(["auto", "cpu", "cuda"])
+
+data = click.argument("data", type=PATH)
+model = click.option("--model", default="bundled", help="A model folder, an export or a TF Serving address.")
+provider = click.option("--provider", type=PROVIDERS, default="auto", help="Where ONNX Runtime computes.")
+threads = click.option("--threads", type=COUNT, help="By default, one for each core.")
+min_score = click.option("--min-score", type=SHARE, default=0.0, help="Give no answer below this score.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
