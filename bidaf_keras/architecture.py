@@ -3,7 +3,7 @@
 import keras
 
 from bidaf_keras.config import BiDAFConfig
-from bidaf_keras.layers import AttentionFlow, BiLSTM, SelfAttention, SpanOutput
+from bidaf_keras.layers import AttentionFlow, BiLSTM, SelfAttention, SpanOutput, tensorflow_cpu
 from bidaf_keras.layers.common import Tensor
 from bidaf_keras.layers.token_embedding import TokenEmbedding
 from bidaf_keras.text.features import INPUT_SHAPES
@@ -42,7 +42,7 @@ def build_network(config: BiDAFConfig, vocabulary: Vocabulary) -> tuple[dict[str
 
     modeled = bilstm("modeling_0")(attended, mask=context_mask)  # (B, T, 2d)
     if config.self_attention:
-        modeled = keras.layers.Dropout(config.dropout, name="self_attention_dropout")(modeled)
+        modeled = tensorflow_cpu.Dropout(config.dropout, name="self_attention_dropout")(modeled)
         self_attention = SelfAttention(attended.shape[-1], name="self_attention")
         modeled = attended = attended + self_attention(modeled, mask=context_mask)
     modeled = bilstm("modeling_1")(modeled, mask=context_mask)  # M (B, T, 2d)

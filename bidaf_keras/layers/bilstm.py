@@ -3,6 +3,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.common import Shape, Tensor, mask_or_ones, register
 
 
@@ -29,7 +30,7 @@ class BiLSTM(keras.layers.Layer):
         self.dropout = dropout
         self.supports_masking = True
         self.supports_jit = False  # XLA compiles neither cuDNN nor the fused op
-        self.drop = keras.layers.Dropout(dropout, dtype=self.dtype_policy)
+        self.drop = tensorflow_cpu.Dropout(dropout, dtype=self.dtype_policy)
         self.forward_lstm, self.backward_lstm = (
             keras.layers.LSTM(units, return_sequences=True, name=name, dtype=self.dtype_policy)
             for name in ("forward", "backward")
@@ -42,7 +43,7 @@ class BiLSTM(keras.layers.Layer):
     def call(self, inputs: Tensor, mask: Tensor | None = None, training: bool = False) -> Tensor:
         # Keras masks ride on tensors, and a new tensor keeps this one from reaching the LSTMs.
         dropped = ops.copy(self.drop(inputs, training=training))
-        return run_both_directions(self, dropped, mask_or_ones(mask, inputs), fused=_is_tensorflow_on_cpu())
+        return run_both_directions(self, dropped, mask_or_ones(mask, inputs), fused=tensorflow_cpu.is_in_use())
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return (*input_shape[:-1], 2 * self.units)
@@ -53,7 +54,7 @@ class BiLSTM(keras.layers.Layer):
 
 def run_both_directions(layer: BiLSTM, inputs: Tensor, mask: Tensor, fused: bool) -> Tensor:
     def run(lstm: keras.layers.LSTM, sequence: Tensor) -> Tensor:
-        return _run_fused(lstm, sequence) if fused else lstm(sequence)
+        return tensorflow_cpu.fused_lstm(lstm, sequence) if fused else lstm(sequence)
 
     lengths = ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True)  # (B, 1)
     steps = ops.arange(ops.shape(inputs)[1], dtype="int32")
@@ -69,40 +70,3 @@ def _reorder(sequence: Tensor, order: Tensor) -> Tensor:
     batch, steps, width = ops.shape(sequence)
     row_starts = ops.expand_dims(ops.arange(batch, dtype="int32") * steps, 1)
     return ops.take(ops.reshape(sequence, (-1, width)), order + row_starts, axis=0)
-
-
-def _is_tensorflow_on_cpu() -> bool:
-    if keras.backend.backend() != "tensorflow":
-        return False
-    import tensorflow as tf
-
-    return not tf.config.list_logical_devices("GPU")
-
-
-def _run_fused(lstm: keras.layers.LSTM, inputs: Tensor) -> Tensor:
-    """The same LSTM as one TensorFlow op. On a CPU, Keras would run a slower loop of many small ones."""
-    import tensorflow as tf
-
-    kernel, recurrent_kernel, bias = (tf.cast(weight.value, tf.float32) for weight in lstm.cell.weights)
-    batch, steps = tf.shape(inputs)[0], tf.shape(inputs)[1]
-    state, no_peephole = tf.zeros((batch, lstm.units)), tf.zeros(lstm.units)
-    # Not BlockLSTMV2, which has Keras's gate order but is given this op's gradient, for another order.
-    outputs = tf.raw_ops.BlockLSTM(
-        seq_len_max=tf.cast(steps, tf.int64),
-        x=tf.transpose(tf.cast(inputs, tf.float32), (1, 0, 2)),
-        cs_prev=state,
-        h_prev=state,
-        w=_swap_middle_gates(tf.concat([kernel, recurrent_kernel], 0)),
-        wci=no_peephole,
-        wcf=no_peephole,
-        wco=no_peephole,
-        b=_swap_middle_gates(bias),
-        forget_bias=0.0,
-        cell_clip=-1.0,
-    )
-    return tf.cast(tf.transpose(outputs.h, (1, 0, 2)), inputs.dtype)
-
-
-def _swap_middle_gates(weights: Tensor) -> Tensor:
-    input_gate, forget_gate, candidate, output_gate = ops.split(weights, 4, axis=-1)
-    return ops.concatenate([input_gate, candidate, forget_gate, output_gate], axis=-1)

@@ -3,6 +3,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.common import Shape, Tensor, check_choice, register
 
 _BYTE_VALUES = 256
@@ -42,7 +43,7 @@ class CharCNN(keras.layers.Layer):
         self.embedding_size = embedding_size
         self.pooling = pooling
         self.dropout = dropout
-        self.drop = keras.layers.Dropout(dropout, dtype=self.dtype_policy)
+        self.drop = tensorflow_cpu.Dropout(dropout, dtype=self.dtype_policy)
 
     def build(self, input_shape: Shape) -> None:
         if len(input_shape) != 3 or (input_shape[-1] or 0) < self.width:

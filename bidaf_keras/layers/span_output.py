@@ -3,6 +3,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.bilstm import BiLSTM
 from bidaf_keras.layers.common import Tensor, mask_logits, mask_or_ones, register
 
@@ -30,7 +31,7 @@ class SpanOutput(keras.layers.Layer):
         self.units = units
         self.dropout = dropout
         self.no_answer = no_answer
-        self.drop = keras.layers.Dropout(dropout, dtype=self.dtype_policy)
+        self.drop = tensorflow_cpu.Dropout(dropout, dtype=self.dtype_policy)
         self.end_lstm = BiLSTM(units, dropout, name="end_lstm", dtype=self.dtype_policy)
 
     def build(self, attended_shape: tuple[int, ...], modeled_shape: tuple[int, ...]) -> None:

@@ -5,6 +5,7 @@ import keras
 from keras import ops
 
 from bidaf_keras.config import BiDAFConfig
+from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.char_cnn import CharCNN
 from bidaf_keras.layers.common import Shape, Tensor, register
 from bidaf_keras.layers.highway import Highway
@@ -49,7 +50,7 @@ class TokenEmbedding(keras.layers.Layer):
             word_size, frozen = self.frozen_width or config.word_size, self.frozen_width is not None
             self.words = WordEmbedding(self.rows, word_size, frozen, name="words", dtype=policy)
             self.words.build(context_words_shape)
-            self.drop_words = keras.layers.Dropout(config.word_dropout, dtype=policy)
+            self.drop_words = tensorflow_cpu.Dropout(config.word_dropout, dtype=policy)
             width += word_size
 
         stack = [

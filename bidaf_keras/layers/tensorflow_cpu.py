@@ -1,0 +1,65 @@
+"""Faster forms of the LSTM and of dropout, for TensorFlow on a CPU. Everywhere else, Keras's own are used."""
+
+import keras
+from keras import ops
+
+from bidaf_keras.layers.common import Tensor, register
+
+_BYTE_VALUES = 256
+
+
+def is_in_use() -> bool:
+    if keras.backend.backend() != "tensorflow":
+        return False
+    import tensorflow as tf
+
+    return not tf.config.list_logical_devices("GPU")
+
+
+def fused_lstm(lstm: keras.layers.LSTM, inputs: Tensor) -> Tensor:
+    """The same LSTM as one TensorFlow op. On a CPU, Keras would run a slower loop of many small ones."""
+    import tensorflow as tf
+
+    kernel, recurrent_kernel, bias = (tf.cast(weight.value, tf.float32) for weight in lstm.cell.weights)
+    batch, steps = tf.shape(inputs)[0], tf.shape(inputs)[1]
+    state, no_peephole = tf.zeros((batch, lstm.units)), tf.zeros(lstm.units)
+    # Not BlockLSTMV2, which has Keras's gate order but is given this op's gradient, for another order.
+    outputs = tf.raw_ops.BlockLSTM(
+        seq_len_max=tf.cast(steps, tf.int64),
+        x=tf.transpose(tf.cast(inputs, tf.float32), (1, 0, 2)),
+        cs_prev=state,
+        h_prev=state,
+        w=_swap_middle_gates(tf.concat([kernel, recurrent_kernel], 0)),
+        wci=no_peephole,
+        wcf=no_peephole,
+        wco=no_peephole,
+        b=_swap_middle_gates(bias),
+        forget_bias=0.0,
+        cell_clip=-1.0,
+    )
+    return tf.cast(tf.transpose(outputs.h, (1, 0, 2)), inputs.dtype)
+
+
+def _swap_middle_gates(weights: Tensor) -> Tensor:
+    input_gate, forget_gate, candidate, output_gate = ops.split(weights, 4, axis=-1)
+    return ops.concatenate([input_gate, candidate, forget_gate, output_gate], axis=-1)
+
+
+@register
+class Dropout(keras.layers.Dropout):
+    """Draws one random byte for each value, so the rate is rounded to 1/256.
+
+    Keras draws four, which takes a tenth of a training step.
+    """
+
+    def call(self, inputs: Tensor, training: bool = False) -> Tensor:
+        dropped = round(self.rate * _BYTE_VALUES)
+        if not (training and 0 < dropped < _BYTE_VALUES and is_in_use()):
+            return super().call(inputs, training=training)
+        import tensorflow as tf
+
+        size, seed = tf.size(inputs), tf.cast(self.seed_generator.next(), tf.int32)
+        words = tf.random.stateless_uniform([size // 4 + 1], seed, None, None, tf.uint32)
+        random_bytes = tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size]
+        is_kept = tf.reshape(random_bytes >= dropped, tf.shape(inputs))
+        return inputs * (tf.cast(is_kept, inputs.dtype) * (_BYTE_VALUES / (_BYTE_VALUES - dropped)))
