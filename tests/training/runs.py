@@ -1,0 +1,50 @@
+"""A small `bidaf train` run whose weights depend on nothing but its data and seed."""
+
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+from bidaf_keras.training.checkpoints import read_state
+from tests.helpers import NO_DROPOUT, ROOT, TINY, set_flags, toy_examples, write_examples
+
+SETTINGS = TINY | NO_DROPOUT | {"batch_size": 5, "epochs": 3, "clip_norm": 0.5, "augment": 0.3}
+STEPS = 3 * 13
+# Converting to ONNX takes longer than such a run, and has tests of its own.
+WITHOUT_ONNX = "import sys; sys.modules['tf2onnx'] = None\n"
+MAIN = "from bidaf_keras.cli import main; main()"
+
+
+def write_data(folder):
+    return write_examples(folder / "data.jsonl", toy_examples(61))
+
+
+def arguments(folder, *options, prelude=""):
+    data, output = folder / "data.jsonl", folder / "model"
+    flags = ["--recipe", "paper", "--checkpoint-every", "0", *set_flags(**SETTINGS), *options]
+    return ["-c", WITHOUT_ONNX + prelude + MAIN, "train", str(data), "--output", str(output), *flags]
+
+
+def start(folder, env):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, *arguments(folder)], cwd=ROOT, env=env, text=True, **pipes)
+
+
+def steps_saved(folder):
+    checkpoint = folder / "model.run/checkpoint.npz"
+    return read_state(checkpoint).steps_done if checkpoint.exists() else 0
+
+
+def wait_for_step(folder, step, processes):
+    deadline = time.monotonic() + 400
+    while steps_saved(folder) < step:
+        for process in processes:
+            assert process.poll() is None, process.stderr.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def final_weights(folder):
+    saved = np.load(folder / "model/weights.npz")
+    return np.concatenate([saved[name].ravel() for name in sorted(saved)])

@@ -1,0 +1,85 @@
+"""However a run is spread out or interrupted, it ends with the same weights."""
+
+import json
+import os
+import socket
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import pytest
+
+from tests.helpers import python
+from tests.training import runs
+
+# Dies at once, halfway through writing its 20th checkpoint.
+DIE_IN_MID_WRITE = """
+import itertools, os, numpy
+count, savez = itertools.count(1), numpy.savez
+def save(file, **arrays):
+    savez(file, **arrays)
+    if next(count) == 20:
+        file.truncate(file.tell() // 2)
+        os._exit(9)
+numpy.savez = save
+"""
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("undisturbed")
+    runs.write_data(folder)
+    summary = json.loads(python(*runs.arguments(folder)).stdout)
+    assert summary["steps"] == runs.STEPS
+    return runs.final_weights(folder), [epoch["loss"] for epoch in summary["history"]]
+
+
+def test_a_users_own_fit_on_two_replicas_equals_one_device():
+    result = json.loads(python("-m", "tests.training.fit_on_replicas").stdout)
+    assert result["difference"] < 1e-5 and result["largest_move"] > 1e-2
+    assert result["distance_moved"] <= 10 * 0.5 * 0.05  # steps x rate x norm, so clipping held it back
+    np.testing.assert_allclose(*result["losses"], atol=1e-5)
+    assert result["steps"] == 210 and result["finite"]
+
+
+def test_the_command_on_two_replicas(tmp_path, undisturbed):
+    runs.write_data(tmp_path)
+    assert "2 x CPU" in python(*runs.arguments(tmp_path, "--devices", "cpu:0,cpu:1")).stderr
+    np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-5, rtol=0)
+
+
+def test_a_run_resumes_after_a_time_limit_and_a_death_in_mid_write(tmp_path, undisturbed):
+    runs.write_data(tmp_path)
+    assert json.loads(python(*runs.arguments(tmp_path, "--time-limit", "0")).stdout)["finished"] is False
+    python(*runs.arguments(tmp_path, prelude=DIE_IN_MID_WRITE), status=9)
+    assert 13 < runs.steps_saved(tmp_path) < 26 and not (tmp_path / "model").exists()
+    summary = json.loads(python(*runs.arguments(tmp_path)).stdout)
+    np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-7, rtol=0)
+    assert [epoch["loss"] for epoch in summary["history"]] == pytest.approx(undisturbed[1])
+    assert [path.name for path in (tmp_path / "model.run").iterdir()] == ["tensorboard"]
+
+
+@contextmanager
+def two_workers(folder):
+    with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
+        cluster = {"worker": [f"127.0.0.1:{one.getsockname()[1]}" for one in (first, second)]}
+    with ExitStack() as stack:
+        workers = []
+        for index in range(2):
+            config = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
+            env = os.environ | {"TF_CONFIG": config, "no_proxy": "127.0.0.1"}
+            workers.append(stack.enter_context(runs.start(folder, env)))
+            stack.callback(workers[-1].kill)
+        yield workers
+
+
+def test_two_workers_survive_a_kill_and_equal_one(tmp_path, undisturbed):
+    runs.write_data(tmp_path)
+    with two_workers(tmp_path) as workers:
+        runs.wait_for_step(tmp_path, 5, workers)
+        workers[1].kill()
+    assert 5 <= runs.steps_saved(tmp_path) < runs.STEPS
+    with two_workers(tmp_path) as workers:
+        chief, other = (worker.communicate(timeout=400)[1] for worker in workers)
+        assert [worker.returncode for worker in workers] == [0, 0], chief + other
+    assert "Resuming after step" in chief and "Saved the model" in chief and "Saved the model" not in other
+    np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-5, rtol=0)
