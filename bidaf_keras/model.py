@@ -61,6 +61,11 @@ class BiDAF(ReplicaSafeModel):
         kwargs.setdefault("jit_compile", False)
         super().compile(optimizer, loss, *args, **kwargs)
 
+    def compile_from_config(self, config: dict[str, Any]) -> None:
+        """Keras restores no optimizer for a model that has its own `compile`."""
+        self.compile(**keras.saving.deserialize_keras_object(config))
+        self.optimizer.build(self.trainable_variables)
+
     def fit(self, x: Any = None, *args: Any, **kwargs: Any) -> Any:
         """As in Keras, after checking that `Batches` were made for this model."""
         if isinstance(x, Batches):

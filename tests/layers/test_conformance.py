@@ -29,7 +29,8 @@ def model(request):
     layer = getattr(layers, request.param)(**arguments, name="tested")
     inputs = [keras.Input((None, WIDTH)) for _ in sides]
     outputs = layer(*(inputs if request.param == "CharCNN" else [keras.layers.Masking()(one) for one in inputs]))
-    model = keras.Model(inputs, keras.ops.stack(outputs, 2) if request.param == "SpanOutput" else outputs)
+    outputs = keras.ops.stack(outputs, 2) if request.param == "SpanOutput" else outputs
+    model = keras.Model(inputs if len(inputs) > 1 else inputs[0], outputs)
     randomize(model)
     return model
 

@@ -8,6 +8,7 @@ from bidaf_keras.layers.bilstm import run_both_directions
 from tests.helpers import randomize
 
 
+@pytest.mark.filterwarnings("ignore:.*does not support masking")  # said of the stock layer
 @pytest.mark.parametrize("fused", [False, True])
 def test_values_and_gradients_equal_those_of_the_stock_masked_lstm(fused):
     inputs, mask = tf.random.stateless_normal((3, 5, 4), (0, 0)), tf.sequence_mask([5, 2, 1])

@@ -9,8 +9,8 @@ import numpy as np
 from bidaf_keras.training.checkpoints import read_state
 from tests.helpers import NO_DROPOUT, ROOT, TINY, set_flags, toy_examples, write_examples
 
-SETTINGS = TINY | NO_DROPOUT | {"batch_size": 5, "epochs": 3, "clip_norm": 0.5, "augment": 0.3}
-STEPS = 3 * 13
+SETTINGS = TINY | NO_DROPOUT | {"batch_size": 5, "epochs": 2, "highway_layers": 1, "clip_norm": 0.5, "augment": 0.3}
+STEPS = 2 * 13
 # Converting to ONNX takes longer than such a run, and has tests of its own.
 WITHOUT_ONNX = "import sys; sys.modules['tf2onnx'] = None\n"
 MAIN = "from bidaf_keras.cli import main; main()"

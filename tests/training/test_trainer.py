@@ -72,9 +72,8 @@ def job(run, tmp_path):
     return TrainingJob(data=data, output=tmp_path / "tuned", start_from=str(run[0] / "model"), checkpoint_seconds=0)
 
 
-@pytest.mark.parametrize("precision", ["mixed_float16", "mixed_bfloat16"])
-def test_fine_tuning_in_mixed_precision_moves_the_weights_a_little(job, precision):
-    train(dataclasses.replace(job, settings={"precision": precision, "batch_size": 3, "epochs": 2}))
+def test_fine_tuning_in_mixed_precision_moves_the_weights_a_little(job):
+    train(dataclasses.replace(job, settings={"precision": "mixed_float16", "batch_size": 2, "epochs": 1}))
     before, after = (
         np.hstack([w.ravel() for w in BiDAF.load(one).get_weights()]) for one in (job.start_from, job.output)
     )

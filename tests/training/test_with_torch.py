@@ -18,7 +18,7 @@ import sys, transformers
 pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sys.argv[1:]]
 transformers.set_seed(0)
 transformers.BertTokenizerFast(vocab={piece: row for row, piece in enumerate(pieces)}).save_pretrained("teacher")
-config = transformers.DistilBertConfig(len(pieces), max_position_embeddings=48, n_layers=1, n_heads=1, dim=8)
+config = transformers.DistilBertConfig(vocab_size=len(pieces), max_position_embeddings=48, n_layers=1, n_heads=1, dim=8)
 transformers.DistilBertForQuestionAnswering(config).save_pretrained("teacher")
 from bidaf_keras.cli import app
 app(["label", "data.jsonl", "--output", "labelled.jsonl", "--teacher", "teacher"])

@@ -1,0 +1,38 @@
+import shutil
+import sys
+
+import pytest
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+
+from bidaf_keras import storage
+from export import check_export
+from tests.helpers import ROOT, python
+
+needs_compiler = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="needs Linux and cc")
+
+
+@needs_compiler
+def test_a_moved_export_answers_from_c(exported, tmp_path):
+    assert check_export.answer_from_c(exported / "saved_model/1") == "1874"
+    damaged = shutil.copytree(exported / "saved_model/1", tmp_path / "1", ignore=shutil.ignore_patterns("variables"))
+    with pytest.raises(check_export.CheckFailed, match="The C loader failed"):
+        check_export.answer_from_c(damaged)
+
+
+def test_the_pinned_server_has_every_op_on_a_cpu(exported, tmp_path):
+    assert check_export.unknown_ops(exported / "saved_model/1") == []
+    model = SavedModel.FromString((exported / "saved_model/1/saved_model.pb").read_bytes())
+    nodes = model.meta_graphs[0].graph_def.library.function[0].node_def
+    nodes.add(op="CudnnRNNV3")
+    nodes.add(op="MatMul").attr["newer"].b = True
+    (tmp_path / "saved_model.pb").write_bytes(model.SerializeToString())
+    assert check_export.unknown_ops(tmp_path) == ["CudnnRNNV3", "MatMul.newer"]
+
+
+@needs_compiler
+def test_the_release_script_publishes_the_next_version(tmp_path):
+    (tmp_path / "saved_model/9").mkdir(parents=True)
+    result = python(ROOT / "export/release.py", "--model", ROOT / "tests/formats/1/model", "--output", tmp_path)
+    assert "the C loader answered" in result.stderr
+    assert storage.StoredModel.open(tmp_path / "saved_model").folder.name == "10"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["onnx", "saved_model"]
