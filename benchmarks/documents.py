@@ -22,7 +22,7 @@ LAYOUTS: dict[str, Callable[[list[str]], str]] = {
         textwrap.fill(text, 72, break_long_words=False, break_on_hyphens=False) for text in paragraphs
     ),
 }
-_OFF_TOPIC_QUESTIONS = 2000
+_OFF_TOPIC_QUESTIONS = 1000
 
 
 def measure(reader: Reader, examples: list[Example], contexts: list) -> np.ndarray:
@@ -46,11 +46,12 @@ def main() -> None:
     parser.add_argument("dev", type=Path, help="SQuAD 1.1 dev")
     parser.add_argument("--model", default="bundled")
     parser.add_argument("--tuning", action="store_true", help=f"the first {TUNING_ARTICLES} articles, not the rest")
+    parser.add_argument("--every", type=int, default=1, help="take every n-th question")
     arguments = parser.parse_args()
     reader, examples = Reader.load(arguments.model), read_examples(arguments.dev)
     paragraphs = articles(examples)
     titles = list(paragraphs)[:TUNING_ARTICLES] if arguments.tuning else list(paragraphs)[TUNING_ARTICLES:]
-    examples = [example for example in examples if example.title in titles]
+    examples = [example for example in examples if example.title in titles][:: arguments.every]
 
     print(f"{len(examples):,} questions on {len(titles)} articles\n\n| Context | EM | F1 |")
     results = {"paragraph": measure(reader, examples, [example.context for example in examples])}

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -42,6 +43,8 @@ def answer_from_c(version: Path, site_packages: Path | None = None) -> str:
         program = Path(folder) / "load_saved_model"
         libraries = [tensorflow / "libtensorflow_cc.so.2", tensorflow / "libtensorflow_framework.so.2"]
         compiler = [os.environ.get("CC", "cc"), HERE / "load_saved_model.c", f"-I{tensorflow / 'include'}"]
+        if shutil.which("ld.gold"):  # five times faster with libraries of this size
+            compiler.append("-fuse-ld=gold")
         _run("Compiling the C loader", [*compiler, *libraries, f"-Wl,-rpath,{tensorflow}", "-o", program])
         ops = [text_ops / "_regex_split_ops.so", text_ops / "_normalize_ops.so"]
         status, answer = _run("The C loader", [program, version, QUESTION, CONTEXT, *ops]).splitlines()

@@ -9,8 +9,8 @@ from tensorflow.core.framework import op_def_pb2
 from tensorflow.python.client import pywrap_tf_session as c_api
 from tensorflow.python.framework import kernels
 
-# The runtime carries these out itself, with no kernel.
-_CONTROL_FLOW = {"If", "StatelessIf", "While", "StatelessWhile"}
+# Every TensorFlow has these, but its listing shows no CPU kernel for them.
+_CONTROL_FLOW = {"Assert", "NoOp", "If", "StatelessIf", "While", "StatelessWhile"}
 
 on_cpu = {kernel.op for kernel in kernels.get_all_registered_kernels().kernel if kernel.device_type == "CPU"}
 registered = op_def_pb2.OpList.FromString(c_api.TF_GetBuffer(c_api.TF_GetAllOpList())).op

@@ -78,12 +78,12 @@ class Document:
     def _split(self) -> tuple[np.ndarray, PassageIndex]:
         """Each passage's bounds in code points, and their index."""
         offsets = token_offsets(self._prose)
-        ranges = split_passages(self._prose, offsets, self._headings)
+        ranges, sentence_ends = split_passages(self._prose, offsets, self._headings)
         # In slices, because a million offsets as Python lists would take most of the memory.
         slices = (offsets[first : first + 10_000].tolist() for first in range(0, len(offsets), 10_000))
         tokens = (self._prose[start:end] for spans in slices for start, end in spans)
         bounds = np.stack([offsets[ranges[:, 0, 0], 0], offsets[ranges[:, 0, 1] - 1, 1]], axis=1)
-        return bounds, PassageIndex(tokens, ranges)
+        return bounds, PassageIndex(tokens, ranges, sentence_ends)
 
     def _passage(self, start: int, end: int) -> Passage:
         text = self._prose[start:end]

@@ -11,7 +11,7 @@ import numpy as np
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.inference.decoding import best_spans, log_total
 from bidaf_keras.inference.document import Document, Passage
-from bidaf_keras.inference.ranking import bm25, coverage
+from bidaf_keras.inference.ranking import coverage, rank
 from bidaf_keras.inference.runtime import MAX_QUESTION_TOKENS, Logits, Pair, Runtime, Tokenized
 from bidaf_keras.text.tokens import has_more_tokens
 
@@ -19,9 +19,9 @@ Context = str | Document | Sequence[str | Document]
 
 MAX_QUESTION_CHARACTERS = 10_000
 
-_PASSAGES_READ = 4
+_PASSAGES_READ = 3
 # Logits from different passages hardly compare, so the lexical score must weigh in.
-_RANKING_WEIGHT = 1.5
+_RANKING_WEIGHT = 2.0
 _QUESTIONS_AT_ONCE = 256
 _MAX_BATCH_ROWS = 16
 _MAX_BATCH_CELLS = 1 << 20  # rows x tokens x tokens, which is what self-attention's memory grows with
@@ -177,7 +177,7 @@ def _request(question: str, documents: list[Document]) -> _Request:
     if len(documents) == 1 and (whole := documents[0]._whole):
         return _Request(tokenized, [whole], [0.0])
     splits = [document._split for document in documents]
-    scores = bm25(tokenized.tokens, [index for _, index in splits])
+    scores = rank(tokenized.tokens, [index for _, index in splits])
     ends = np.cumsum([len(bounds) for bounds, _ in splits])
     best = np.argsort(-scores, kind="stable")[:_PASSAGES_READ]
     passages = []

@@ -15,8 +15,11 @@ _WINDOW = 130
 _HEADINGS_KEPT = 2
 
 
-def split_passages(text: str, offsets: np.ndarray, headings: list[Heading]) -> np.ndarray:
-    """(passages, 3, 2) token ranges: each passage, then the two nearest headings above it (or empty)."""
+def split_passages(text: str, offsets: np.ndarray, headings: list[Heading]) -> tuple[np.ndarray, list[int]]:
+    """The passages, and each sentence's end.
+
+    Passages are (passages, 3, 2) ranges: each one's own, then the two nearest headings above it (or empty).
+    """
 
     def tokens_before(positions: list[int]) -> list[int]:
         return np.searchsorted(offsets[:, 0], positions).tolist()
@@ -40,7 +43,7 @@ def split_passages(text: str, offsets: np.ndarray, headings: list[Heading]) -> n
             seen += 1
         parts = [(start, end), *((heading_starts[i], heading_ends[i]) for i in above[-_HEADINGS_KEPT:])]
         row[: len(parts)] = parts
-    return ranges
+    return ranges, sentences
 
 
 def _blocks(breaks: list[int], sections: set[int], heading_ends: set[int]) -> Iterator[tuple[int, int]]:
