@@ -70,6 +70,8 @@ def _offset(value: Any, place: str) -> int | None:
     text = _text(value, "answer_start", place).strip()
     if text.lower() in ("", "na", "n/a", "nan", "null", "none", "-"):
         return None
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+?0?\d", text):  # a spreadsheet's scientific format
+        return round(float(text))
     # An offset is whole, so a separator before exactly three digits can only group thousands.
     match = re.fullmatch(r"([+-]?\d{1,3}(?:[,.'\s]\d{3})+|[+-]?\d{1,12})(?:[.,]0{1,2})?", text)
     if not match:

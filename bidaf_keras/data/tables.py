@@ -41,7 +41,9 @@ def delimited_records(text: str, path: Path) -> Iterator[Record]:
         if cells is None:
             return
         if any(cell.strip() for cell in cells) and [field_name(cell) for cell in cells] != columns:
-            yield _record(cells, columns, delimiter, place), place
+            record = _record(cells, columns, delimiter, place)
+            if record["question"] or record["context"].strip():  # not a row of totals or units
+                yield record, place
 
 
 def _is_padded(body: list[str], delimiter: str) -> bool:
@@ -75,6 +77,7 @@ def _record(cells: list[str], columns: list[str | None], delimiter: str, place: 
             f"{place}: the row has {len(cells)} fields and the header {len(columns)}. "
             f"Put a field that contains {delimiter!r} or a line break in quotation marks."
         )
+    record["question"] = record["question"].strip()
     if "answers" in columns:
         record["answers"] = parse_answers_cell(record.get("answers", "").strip())
     return record

@@ -9,7 +9,7 @@ HIDDEN = "\x01"
 BLANK_LINE = re.compile(r"(?>\r\n|[\n\r])[^\S\r\n]*+[\n\r]|[\f\u2029]")
 _URL = re.compile(r"(?:https?://|ftp://|www\.)[^\s\0-\x1f<>\"`\u3000-\u303f\uff00-\uffef]+")
 
-_MAY_HAVE_MARKUP = re.compile(r"[\n\r*_`<#|~]|\]\(|^\s*[->+]")
+_MAY_HAVE_MARKUP = re.compile(r"[\n\r*_`<#|~\x1b]|\]\(|^\s*[->+]")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|[\r\n]|$)")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,}(?=\s*\w*\s*$))")
 _RULE = re.compile(r"\s*+(?:([-=~*_^#+])(?: ?\1){2,}+|(?=.*\|)(?=.*--)[-|:+= ]++)\s*$")
@@ -18,12 +18,13 @@ _LINE_MARKERS = re.compile(r"[ \t]*+(?:>[ \t]*+)*+(?:(?:[-*+•]|\d{1,2}[.)])[ \
 _PLAIN_HEADING = re.compile(r"[^\W_][^,;]{0,70}(?<![,;])")
 # Whatever matches is hidden, except the groups `code`, `link`, `address` and `stressed`.
 _INLINE = re.compile(
-    r"(?=[`!\[<*_~])(?:"
+    r"(?=[`!\[<*_~\x1b])(?:"
     r"(?P<ticks>`{1,2})(?P<code>[^`]{1,500})(?P=ticks)"
     r"|\[?!\[[^\[\]]{0,300}\]\([^()]{0,1000}\)(?:\]\([^()]{0,1000}\))?"
     r"|(?<!\w)\[(?P<link>[^\[\]]{1,300})\]\((?:[^()\s]|\([^()\s]{0,100}\)){1,1000}+(?: \"[^\"]{0,200}\")?\)"
     r"|<(?P<address>https?://[^<>\s]{1,1000}|[^<>\s@]{1,64}@[^<>\s]{1,200})>"
     r"|<!--[^<>]{0,2000}-->"
+    r"|\x1b\[[0-9;]{0,40}[A-Za-z]"  # a terminal's colour code
     r"|</?(?:a|b|br|code|details|div|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|span|strong|su[bp]|summary|t[dhr]|table|ul)"
     r"(?:\s[^<>]{0,1000})?/?>"
     r"|(?<![\w*/])(?P<stress>\*{1,3}|_{1,3}|~~)(?P<stressed>[^\s*_~](?:[^*~]{0,300}?[^\s*~])??)(?P=stress)(?![\w*/]))"

@@ -59,6 +59,9 @@ LAYOUTS = {
     "tsv": table("\t"),
     "semicolons": table(";"),
     "untidy header": table(header=(" ID", "Question ", "CONTEXT", " Answer", "Answer Start")),
+    "totals row": table() + "Total,,,,200013\n",
+    "scientific offsets": table().replace(",200000", ",2.00E+05"),
+    "spaces before questions": table().replace(",W", ", W"),
     "title and empty rows": table(above=[["My questions", "", ""], []], between=[[], [""] * 5]),
 }
 SAVINGS = {

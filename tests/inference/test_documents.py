@@ -79,6 +79,10 @@ def test_answers_in_markdown_are_prose(reader, question, expected):
         assert "example" not in one.answer or "https://example.org/kiln/faults?lang=en" in one.answer
 
 
+def test_colour_codes_are_not_part_of_an_answer(reader):
+    assert reader.answer("Who built it?", "\x1b[32mZoë\x1b[0m built it in 1932.").answer == "Zoë"
+
+
 @pytest.mark.parametrize("heading", ["## {}", "{}\n-----", "{}"])
 def test_a_heading_helps_to_choose_the_passage(reader, heading):
     rooms = ["Attic", "Cellar", "Garage", "Kitchen", "Library", "Pantry", "Stable", "Studio", "Vault", "Workshop"]
