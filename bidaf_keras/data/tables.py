@@ -22,14 +22,14 @@ def delimited_records(text: str, path: Path) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
     text = re.sub(r"\r+\n?", "\n", text) if "\r\r\n" in text else text
     lines = io.StringIO(text.rstrip("\x1a"), newline=None)
-    header_line, delimiter, columns = _find_header(lines, path)
+    header_line, header, delimiter, columns = _find_header(lines, path)
     body = lines.readlines()
     # Tab-separated files often have no quoting, so a quotation mark there may be ordinary text.
     is_plain = delimiter == "\t" and not _has_valid_quoting(body, len(columns))
     quoting: Any = csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL
-    rows = csv.reader(
-        body, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=_is_padded(body, delimiter)
-    )
+    # In typed files a space follows every delimiter, the header's too. Otherwise a leading space is text.
+    is_padded = header.count(f"{delimiter} ") == header.count(delimiter)
+    rows = csv.reader(body, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=is_padded)
     while True:
         place = f"{path}, line {header_line + rows.line_num + 1:,}"
         try:
@@ -46,11 +46,6 @@ def delimited_records(text: str, path: Path) -> Iterator[Record]:
                 yield record, place
 
 
-def _is_padded(body: list[str], delimiter: str) -> bool:
-    """Whether a space follows each delimiter, as in typed files. Otherwise a leading space is text."""
-    return bool(body) and f"{delimiter} " in body[0] and not re.search(rf'{re.escape(delimiter)}"', body[0])
-
-
 def _has_valid_quoting(body: list[str], width: int) -> bool:
     try:
         return all(len(row) in (0, width) for row in csv.reader(body, delimiter="\t", strict=True))
@@ -58,7 +53,7 @@ def _has_valid_quoting(body: list[str], width: int) -> bool:
         return False
 
 
-def _find_header(lines: io.StringIO, path: Path) -> tuple[int, str, list[str | None]]:
+def _find_header(lines: io.StringIO, path: Path) -> tuple[int, str, str, list[str | None]]:
     for number, line in enumerate(islice(lines, _MAX_LINES_ABOVE_HEADER), 1):
         for delimiter in _DELIMITERS:
             columns = [field_name(cell.strip().strip('"')) for cell in line[:10_000].split(delimiter)]
@@ -66,7 +61,7 @@ def _find_header(lines: io.StringIO, path: Path) -> tuple[int, str, list[str | N
                 for column in filter(None, columns):
                     if columns.count(column) > 1:
                         raise BiDAFError(f"{path}, line {number}: two columns stand for '{column}'. Rename one.")
-                return number, delimiter, columns
+                return number, line, delimiter, columns
     raise BiDAFError(f"{path} is neither JSON nor a table whose header has 'question' and 'context' columns.")
 
 

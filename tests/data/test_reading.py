@@ -95,6 +95,11 @@ def test_offsets_ids_and_answers_are_optional(tmp_path):
     assert read(tmp_path, "question,context,answer\nWho?,Ann,Ann\n") == [Example("Who?", "Ann", ("Ann",), (None,), "1")]
 
 
+def test_a_typed_table_with_a_space_after_each_comma(tmp_path):
+    examples = read(tmp_path, 'question, context\nWho?, "Ann, I think"\nWhen?, Today\n')
+    assert [example.context for example in examples] == ["Ann, I think", "Today"]
+
+
 def test_a_number_keeps_its_spelling(tmp_path):
     [example] = read(tmp_path, '{"question": "Cost?", "context": "1.50 each", "answer": 1.50}')
     assert example.answers == ("1.50",)
