@@ -13,7 +13,7 @@ import numpy as np
 from bidaf_keras import Document, Example, Reader, read_examples
 from bidaf_keras.data.scoring import score_answer
 from bidaf_keras.inference.calibration import RIGHT_FROM_F1, articles
-from scripts.bundle_model import TUNING_ARTICLES
+from scripts import TUNING_ARTICLES
 
 LAYOUTS: dict[str, Callable[[list[str]], str]] = {
     "article": "\n\n".join,
@@ -46,21 +46,23 @@ def main() -> None:
     parser.add_argument("dev", type=Path, help="SQuAD 1.1 dev")
     parser.add_argument("--model", default="bundled")
     parser.add_argument("--tuning", action="store_true", help=f"the first {TUNING_ARTICLES} articles, not the rest")
-    parser.add_argument("--every", type=int, default=1, help="take every n-th question")
+    parser.add_argument("--every", type=int, default=1, help="ask every n-th question of whole articles")
     arguments = parser.parse_args()
     reader, examples = Reader.load(arguments.model), read_examples(arguments.dev)
     paragraphs = articles(examples)
     titles = list(paragraphs)[:TUNING_ARTICLES] if arguments.tuning else list(paragraphs)[TUNING_ARTICLES:]
-    examples = [example for example in examples if example.title in titles][:: arguments.every]
+    examples = [example for example in examples if example.title in titles]
+    on_paragraphs = measure(reader, examples, [example.context for example in examples])
+    examples = examples[:: arguments.every]
 
     print(f"{len(examples):,} questions on {len(titles)} articles\n\n| Context | EM | F1 |")
-    results = {"paragraph": measure(reader, examples, [example.context for example in examples])}
+    results = {"paragraph": on_paragraphs[:: arguments.every]}
     for name, join in LAYOUTS.items():
         documents = {title: Document(join(paragraphs[title])) for title in titles}
         results[name] = measure(reader, examples, [documents[example.title] for example in examples])
     for name, rows in results.items():
         print(f"| {name} | {100 * rows[:, 0].mean():.1f} | {100 * rows[:, 1].mean():.1f} |")
-    print_by_score({name: results[name] for name in ("paragraph", "article")})
+    print_by_score({"paragraph": on_paragraphs, "article": results["article"]})
 
     generator = random.Random(0)
     sample = generator.sample(examples, min(len(examples), _OFF_TOPIC_QUESTIONS))

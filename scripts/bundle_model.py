@@ -1,7 +1,7 @@
 """Rebuilds the bundled model from a model folder, or from the PyTorch prototype's weights and word table.
 
-python scripts/bundle_model.py dev-v1.1.json --model my-model
-python scripts/bundle_model.py dev-v1.1.json --prototype plus-weights.npz spacy-lg-300d.npz
+python -m scripts.bundle_model dev-v1.1.json --model my-model
+python -m scripts.bundle_model dev-v1.1.json --prototype plus-weights.npz spacy-lg-300d.npz
 """
 
 import argparse
@@ -15,8 +15,7 @@ from bidaf_keras import BiDAF, BiDAFConfig, Reader, Vocabulary, read_examples, s
 from bidaf_keras.inference.calibration import articles, fit_calibration
 from bidaf_keras.model import named_weights, write_model_folder
 from bidaf_keras.text.vocabulary import FIRST_WORD_ID, WordTable
-
-TUNING_ARTICLES = 8
+from scripts import TUNING_ARTICLES
 
 
 def from_prototype(weights_path: Path, table_path: Path) -> BiDAF:
