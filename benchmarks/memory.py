@@ -50,6 +50,8 @@ def in_fresh_process(measure: Callable[[Any], None], argument: Any) -> None:
     process = multiprocessing.get_context("spawn").Process(target=measure, args=(argument,))
     process.start()
     process.join()
+    if process.exitcode:
+        raise SystemExit(f"{measure.__name__} ended with status {process.exitcode}.")
 
 
 def write_copies(examples: list[Example], copies: int, path: Path) -> None:

@@ -12,6 +12,9 @@ def quantize(graph: onnx.ModelProto) -> onnx.ModelProto:
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     _unshare_lstm_weights(graph)
+    # For a product with a single column, quantising the input takes longer than the product.
+    columns = {tensor.name for tensor in graph.graph.initializer if tensor.dims[-1:] == [1]}
+    unquantized = [node.name for node in graph.graph.node if columns.intersection(node.input)]
     # Its advice to pre-process the graph brings nothing here.
     with tempfile.TemporaryDirectory() as folder, without_log("root", "pre-processing"):
         path = Path(folder) / "int8.onnx"
@@ -19,6 +22,7 @@ def quantize(graph: onnx.ModelProto) -> onnx.ModelProto:
             graph,
             path,
             op_types_to_quantize=["LSTM", "MatMul"],
+            nodes_to_exclude=unquantized,
             per_channel=True,
             reduce_range=True,  # without it, products overflow on processors that lack VNNI
             weight_type=QuantType.QInt8,

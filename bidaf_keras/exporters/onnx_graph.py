@@ -31,6 +31,7 @@ def write_onnx_graph(model: BiDAF, folder: Path, int8: bool = False) -> None:
     """Write the graph. It reads a frozen word table from the file that `storage.write_vocabulary` writes."""
     table = model.vocabulary.table
     graph = _convert(model, table)
+    _multiply_without_reshaping(graph.graph)
     if int8:
         graph = quantize(graph)
     _name_axes(graph)
@@ -54,6 +55,26 @@ def _convert(model: BiDAF, table: WordTable | None) -> onnx.ModelProto:
             custom_op_handlers=HANDLERS,
         )
     return graph
+
+
+def _multiply_without_reshaping(graph: onnx.GraphProto) -> None:
+    """TensorFlow flattens a sequence for a dense layer, in seven nodes that ONNX's MatMul has no need of."""
+    producers = {name: node for node in graph.node for name in node.output}
+    for node in graph.node:
+        product = producers.get(node.input[0]) if node.op_type == "Reshape" else None
+        if product and "Tensordot" in product.name:
+            flattening = producers[product.input[0]]
+            if (product.op_type, flattening.op_type) == ("MatMul", "Reshape"):
+                node.op_type, node.input[:] = "MatMul", [flattening.input[0], product.input[1]]
+
+    needed = {output.name for output in graph.output}
+    for index, node in reversed(list(enumerate(graph.node))):
+        if needed.isdisjoint(node.output):
+            del graph.node[index]
+        else:
+            needed.update(node.input)
+    for index in reversed([index for index, one in enumerate(graph.initializer) if one.name not in needed]):
+        del graph.initializer[index]
 
 
 def _name_axes(graph: onnx.ModelProto) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from bidaf_keras.backend import keras
-from bidaf_keras.layers import BiLSTM
+from bidaf_keras.layers import BiLSTM, CharCNN
 from bidaf_keras.layers.common import Tensor
 from bidaf_keras.layers.token_embedding import TokenEmbedding
 from bidaf_keras.model import BiDAF, named_weights, plain_copy, with_similarity
@@ -28,6 +29,8 @@ def inference_function(model: BiDAF, run_bilstm: Callable[[BiLSTM, Tensor, Tenso
         layer.call = partial(_call_bilstm, run_bilstm, layer)
     embedding = twin.get_layer("embedding")
     embedding.embed = partial(_embed_distinct_tokens, embedding)
+    if model.config.use_chars and model.config.char_pooling == "max":
+        embedding.char_cnn.call = partial(_convolve_as_product, embedding.char_cnn)
 
     network = with_similarity(twin)
     values = [(weight, weight.numpy()) for weight in named_weights(twin).values()]
@@ -43,6 +46,16 @@ def inference_function(model: BiDAF, run_bilstm: Callable[[BiLSTM, Tensor, Tenso
 
 def _call_bilstm(run: Callable[..., Tensor], layer: BiLSTM, inputs: Tensor, mask: Tensor, **_: Any) -> Tensor:
     return run(layer, inputs, mask)
+
+
+def _convolve_as_product(layer: CharCNN, chars: Tensor, **_: Any) -> Tensor:
+    """One matrix product over all windows of the (1, N, 16) bytes. It needs no change of layout, and quantises."""
+    windows = np.arange(BYTES_PER_TOKEN - layer.width + 1)[:, None] + np.arange(layer.width)
+    embedded = tf.gather(layer.embeddings.value, tf.gather(chars, windows, axis=2))  # (1, N, positions, width, size)
+    kernel = tf.reshape(layer.kernel.value, (-1, layer.filters))
+    features = tf.matmul(tf.reshape(embedded, (-1, kernel.shape[0])), kernel)
+    pooled = tf.reduce_max(tf.reshape(features, (-1, len(windows), layer.filters)), axis=1)
+    return tf.nn.relu(pooled + layer.bias.value)[None]
 
 
 def _embed_distinct_tokens(
