@@ -1,4 +1,4 @@
-"""Our reader beside DistilBERT, in one run, from text in to answer out. Needs the `train` and `teacher` extras."""
+"""Our reader beside DistilBERT, from text in to answer out. Needs Linux, and the `train` and `teacher` extras."""
 
 import argparse
 import os
@@ -112,6 +112,8 @@ def main() -> None:
     folder, peer, examples = arguments.folder, arguments.folder / "peer", read_examples(arguments.dev)
     prepare(folder)
 
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})  # all take their turns on the same core, TensorFlow's threads too
     precisions, (question, context) = ("float32", "int8"), ORDINARY_PAIRS[0]
     askers = {"BiDAF SavedModel": saved_model_asker(folder / "float32/saved_model")}
     sizes = {"BiDAF SavedModel": megabytes(folder / "float32/saved_model/1")}
@@ -124,6 +126,7 @@ def main() -> None:
         commands[theirs] = [sys.executable, "-m", "benchmarks.peer", peer, precision, question, context]
 
     results = latencies(askers, random.Random(0).sample(examples, min(arguments.questions, len(examples))))
+    os.sched_setaffinity(0, cores)
     starts = cold_starts(commands)
     print(f"{platform.machine()}, {os.cpu_count()} cores; {arguments.questions:,} questions, one thread\n")
     print("| | median ms | 99th percentile | a second | F1 | MB on disk | cold start s | peak MB |")
