@@ -35,7 +35,7 @@ def time_steps(kind: str, data: str, steps: int) -> None:
     """Print the examples a second after the warm-up, and leave. Both kinds get the same batches."""
     ends: list[float] = []
 
-    def after_step(*_: Any) -> None:
+    def after_step(*_: Any, **__: Any) -> None:
         ends.append(time.perf_counter())
         if len(ends) == _WARM_UP_STEPS + steps:
             print(steps * _BATCH_SIZE / (ends[-1] - ends[_WARM_UP_STEPS - 1]), flush=True)
