@@ -49,7 +49,7 @@ def time_steps(kind: str, data: str, steps: int) -> None:
         from bidaf_keras.cli import app
         from bidaf_keras.training.reporting import Reporter
 
-        Reporter.step = after_step  # type: ignore[method-assign, assignment]
+        Reporter.step = after_step  # type: ignore[method-assign]
         app(["train", data, "--output", "model", "--recipe", "paper", "--vectors", "bundled", "--devices", "cpu"])
 
 
