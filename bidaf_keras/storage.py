@@ -13,7 +13,7 @@ import numpy as np
 from bidaf_keras import __version__
 from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.text.vocabulary import Vocabulary, WordTable
+from bidaf_keras.text.vocabulary import FIRST_WORD_ID, Vocabulary, WordTable
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent / "pretrained"
@@ -87,7 +87,7 @@ class StoredModel:
         words = self.file(VOCABULARY).read_bytes().decode().split("\n")[:-1]
         if not (with_table and self.has(WORD_TABLE)):
             return Vocabulary(words)
-        rows = len(words) + 2
+        rows = len(words) + FIRST_WORD_ID
         data = self.file(WORD_TABLE).read_bytes()
         scales = np.frombuffer(data, "<f4", count=rows)
         values = np.frombuffer(data, np.int8, offset=scales.nbytes).reshape(rows, -1)

@@ -10,7 +10,7 @@ from bidaf_keras import storage
 from bidaf_keras.exporters.graph_text import Tokens, tokenize, word_lookup
 from bidaf_keras.exporters.tracing import inference_function
 from bidaf_keras.inference.raw_text_runtime import MAX_CONTEXT_TOKENS
-from bidaf_keras.inference.runtime import MAX_QUESTION_TOKENS
+from bidaf_keras.inference.runtime import MAX_BATCH_CELLS, MAX_QUESTION_TOKENS
 from bidaf_keras.layers.bilstm import run_both_directions
 from bidaf_keras.layers.common import Tensor
 from bidaf_keras.model import BiDAF, input_signature
@@ -18,7 +18,6 @@ from bidaf_keras.text.tokens import BYTES_PER_TOKEN
 
 _PADDING_LOGIT = -1e9
 _MAX_GROUP_ROWS = 32
-_MAX_GROUP_CELLS = 1 << 20  # rows x tokens x tokens
 _TEXTS = [tf.TensorSpec((None,), tf.string, name) for name in ("question", "context")]
 
 
@@ -122,7 +121,7 @@ class GraphReader(tf.Module):
 
         def run_group(done: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
             longest = sorted_lengths[done]
-            room = tf.clip_by_value(_MAX_GROUP_CELLS // (longest * longest), 1, _MAX_GROUP_ROWS)
+            room = tf.clip_by_value(MAX_BATCH_CELLS // (longest * longest), 1, _MAX_GROUP_ROWS)
             alike = tf.reduce_sum(tf.cast(3 * sorted_lengths >= 2 * longest, tf.int32))
             group = order[done : tf.minimum(done + room, alike)]
             inputs = {}

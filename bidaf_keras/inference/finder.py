@@ -12,7 +12,7 @@ from bidaf_keras.errors import BiDAFError
 from bidaf_keras.inference.decoding import best_spans, log_total
 from bidaf_keras.inference.document import Document, Passage
 from bidaf_keras.inference.ranking import coverage, rank
-from bidaf_keras.inference.runtime import MAX_QUESTION_TOKENS, Logits, Pair, Runtime, Tokenized
+from bidaf_keras.inference.runtime import MAX_BATCH_CELLS, MAX_QUESTION_TOKENS, Logits, Pair, Runtime, Tokenized
 from bidaf_keras.text.tokens import has_more_tokens
 
 Context = str | Document | Sequence[str | Document]
@@ -24,7 +24,6 @@ _PASSAGES_READ = 3
 _RANKING_WEIGHT = 2.0
 _QUESTIONS_AT_ONCE = 256
 _MAX_BATCH_ROWS = 16
-_MAX_BATCH_CELLS = 1 << 20  # rows x tokens x tokens, which is what self-attention's memory grows with
 
 
 class Evidence(NamedTuple):
@@ -205,7 +204,7 @@ def length_batches(pairs: list[Pair], max_rows: int = _MAX_BATCH_ROWS, min_fill:
     batches: list[list[int]] = []
     for row in sorted(range(len(pairs)), key=lambda row: -lengths[row]):
         longest = lengths[batches[-1][0]] if batches else 0
-        has_room = batches and len(batches[-1]) < min(max_rows, _MAX_BATCH_CELLS // longest**2)
+        has_room = batches and len(batches[-1]) < min(max_rows, MAX_BATCH_CELLS // longest**2)
         if has_room and lengths[row] >= min_fill * longest:
             batches[-1].append(row)
         else:

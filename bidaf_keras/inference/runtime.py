@@ -13,6 +13,7 @@ from bidaf_keras.text.tokens import tokenize
 from bidaf_keras.text.vocabulary import Vocabulary
 
 MAX_QUESTION_TOKENS = 256
+MAX_BATCH_CELLS = 1 << 20  # rows x tokens x tokens, which is what self-attention's memory grows with
 
 
 class Tokenized(NamedTuple):
