@@ -76,7 +76,9 @@ def _strategy(kind: str | None, indices: list[int]) -> Any:
         tf.config.set_visible_devices(chosen, "GPU")
     if os.environ.get("TF_CONFIG"):
         try:
-            if json.loads(os.environ["TF_CONFIG"]).keys() < {"cluster", "task"}:
+            config = json.loads(os.environ["TF_CONFIG"])
+            # TensorFlow would let each machine train alone, and each write the model as the chief.
+            if not (isinstance(config, dict) and config.get("cluster") and config.get("task")):
                 raise ValueError("it needs a 'cluster' and a 'task'")
             return tf.distribute.MultiWorkerMirroredStrategy()
         except (ValueError, AttributeError, KeyError, TypeError) as error:
