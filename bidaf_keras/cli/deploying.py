@@ -11,6 +11,7 @@ import click
 from bidaf_keras.cli import options
 from bidaf_keras.cli.process import load_framework
 from bidaf_keras.errors import BiDAFError, require_extra
+from bidaf_keras.exporters.parity_defaults import MIN_INT8_AGREEMENT, QUESTION_LIMIT, TOLERANCE
 from bidaf_keras.progress import note
 
 if TYPE_CHECKING:
@@ -20,7 +21,10 @@ if TYPE_CHECKING:
 _model = click.option("--model", default="bundled", help="A model folder.")
 _data = click.option("--data", type=options.PATH, help="Your own questions, checked besides the built-in ones.")
 _agreement = click.option(
-    "--min-int8-agreement", type=options.SHARE, default=0.9, help="The share of answers that int8 must keep."
+    "--min-int8-agreement",
+    type=options.SHARE,
+    default=MIN_INT8_AGREEMENT,
+    help="The share of answers that int8 must keep.",
 )
 
 
@@ -44,8 +48,8 @@ def export(output: Path, model: str, int8: bool, data: Path | None, min_int8_agr
 @click.argument("folder", type=options.PATH)
 @_model
 @_data
-@click.option("--limit", type=options.COUNT, default=1000, help="How many questions to take from --data.")
-@click.option("--tolerance", type=options.AMOUNT, default=1e-4, help="The largest logit difference that passes.")
+@click.option("--limit", type=options.COUNT, default=QUESTION_LIMIT, help="How many questions to take from --data.")
+@click.option("--tolerance", type=options.AMOUNT, default=TOLERANCE, help="The largest logit difference that passes.")
 @_agreement
 @click.option("--provider", type=options.PROVIDERS, default="cpu", help="Where ONNX Runtime computes.")
 @options.as_json

@@ -140,6 +140,7 @@ def to_record(example: Example, teacher_name: str = "") -> dict[str, Any]:
             example.teacher.logits.astype(float).round(3).tolist(),
         )
         record["teacher"] = {
+            # Not FORMAT_VERSION: checkpoints hold a checksum of these records, and must still resume when it rises.
             "format_version": 1,
             "model": teacher_name,
             "start_offsets": offsets[0],

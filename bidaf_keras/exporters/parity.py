@@ -10,6 +10,7 @@ import numpy as np
 from bidaf_keras import storage
 from bidaf_keras.data.examples import Example
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.exporters.parity_defaults import MIN_INT8_AGREEMENT, QUESTION_LIMIT, TOLERANCE
 from bidaf_keras.exporters.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
 from bidaf_keras.inference.decoding import best_spans
 from bidaf_keras.inference.finder import length_batches
@@ -23,8 +24,6 @@ from bidaf_keras.model import BiDAF
 from bidaf_keras.progress import note
 from bidaf_keras.text.tokens import replace_surrogates
 
-TOLERANCE = 1e-4
-MIN_INT8_AGREEMENT = 0.9
 _BATCH_SIZES = (1, 3, 16)
 
 
@@ -51,7 +50,7 @@ def check_parity(
     exports: Sequence[storage.StoredModel],
     examples: Sequence[Example] = (),
     *,
-    limit: int = 1000,
+    limit: int = QUESTION_LIMIT,
     tolerance: float = TOLERANCE,
     min_int8_agreement: float = MIN_INT8_AGREEMENT,
     provider: str = "cpu",

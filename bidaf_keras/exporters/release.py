@@ -9,7 +9,8 @@ from bidaf_keras.atomic import draft_folder, publish_folder
 from bidaf_keras.data.examples import Example
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.exporters.onnx_graph import write_onnx_graph
-from bidaf_keras.exporters.parity import MIN_INT8_AGREEMENT, Comparison, check_parity
+from bidaf_keras.exporters.parity import Comparison, check_parity
+from bidaf_keras.exporters.parity_defaults import MIN_INT8_AGREEMENT
 from bidaf_keras.exporters.saved_model import write_saved_model
 from bidaf_keras.model import BiDAF
 from bidaf_keras.progress import note
