@@ -47,6 +47,6 @@ def build_network(config: BiDAFConfig, vocabulary: Vocabulary) -> tuple[dict[str
         modeled = attended = attended + self_attention(modeled, mask=context_mask)
     modeled = bilstm("modeling_1")(modeled, mask=context_mask)  # M (B, T, 2d)
 
-    span_output = SpanOutput(config.hidden_size, config.dropout, config.no_answer, name="span_output")
+    span_output = SpanOutput(config.hidden_size, config.dropout, config.no_answer, config.end_lstm, name="span_output")
     start, end = span_output(attended, modeled, context_mask)  # (B, T) each
     return inputs, {"start": start, "end": end}

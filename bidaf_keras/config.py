@@ -1,26 +1,31 @@
 """The model's settings and presets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from bidaf_keras.errors import BiDAFError
 from bidaf_keras.settings import check, check_names, check_range, check_types, setting_names
 from bidaf_keras.text.tokens import BYTES_PER_TOKEN
 
+# After Clark and Gardner (2018) and Chen et al. (2017).
+_PLUS = {
+    "char_embedding_size": 16,
+    "word_size": 300,
+    "word_dropout": 0.2,
+    "match_features": True,
+    "fusion": "dense",
+    "self_attention": True,
+}
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": {},
-    # After Clark and Gardner (2018) and Chen et al. (2017).
-    "plus": {
-        "char_embedding_size": 16,
-        "word_size": 300,
-        "word_dropout": 0.2,
-        "match_features": True,
-        "fusion": "dense",
-        "self_attention": True,
-    },
+    "plus": _PLUS,
+    "lean": _PLUS | {"end_lstm": False, "max_answer_tokens": 60},
 }
 
 # The settings that may differ from those that a model's weights were trained with.
-ADJUSTABLE_SETTINGS = ("dropout", "word_dropout", "max_answer_tokens", "no_answer")
+ADJUSTABLE_SETTINGS = ("dropout", "word_dropout", "max_answer_tokens", "no_answer", "relevance")
+# The parts that a trained model can lose. The weights that remain keep their names and shapes.
+REMOVABLE_PARTS = ("end_lstm", "self_attention", "highway_layers")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +48,9 @@ class BiDAFConfig:
     query_to_context: bool = True
     fusion: Literal["concat", "dense"] = "concat"
     self_attention: bool = False
+    end_lstm: bool = True
     no_answer: bool = False
+    relevance: bool = False
     dropout: float = 0.2
     word_dropout: float = 0.0
     max_answer_tokens: int = 17
@@ -59,7 +66,20 @@ class BiDAFConfig:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "BiDAFConfig":
-        """The `paper` or `plus` architecture, with any settings changed."""
+        """The `paper`, `plus` or `lean` architecture, with any settings changed."""
         check_names([name], PRESETS, "preset")
         check_names(changes, setting_names(cls))
         return cls(**(PRESETS[name] | changes))
+
+
+def adjust_trained(config: BiDAFConfig, changes: dict[str, Any]) -> BiDAFConfig:
+    """`config` with `changes`, which must be ones that weights trained with `config` can serve."""
+    check_names(changes, [*ADJUSTABLE_SETTINGS, *REMOVABLE_PARTS], "setting for a trained model")
+    adjusted = replace(config, **changes)
+    for part in REMOVABLE_PARTS:
+        trained, wanted = getattr(config, part), getattr(adjusted, part)
+        if wanted > trained:
+            raise BiDAFError(f"The model was trained with {part}={trained}, so it has no weights for {part}={wanted}.")
+    if config.self_attention and not adjusted.self_attention and config.fusion != "dense":
+        raise BiDAFError("Without dense fusion, self-attention sets the width of the next layer, so it must stay.")
+    return adjusted

@@ -13,10 +13,9 @@ from bidaf_keras import storage
 from bidaf_keras.architecture import build_network
 from bidaf_keras.atomic import draft_folder, publish_folder
 from bidaf_keras.backend import is_tensorflow, keras
-from bidaf_keras.config import ADJUSTABLE_SETTINGS, BiDAFConfig
+from bidaf_keras.config import BiDAFConfig, adjust_trained
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.layers.common import register
-from bidaf_keras.settings import check_names
 from bidaf_keras.text.features import INPUT_SHAPES
 from bidaf_keras.text.vocabulary import FIRST_WORD_ID, Vocabulary, WordTable
 from bidaf_keras.training.batches import Batches
@@ -56,7 +55,7 @@ class BiDAF(ReplicaSafeModel):
     def compile(self, optimizer: Any = "rmsprop", loss: Any = None, *args: Any, **kwargs: Any) -> None:
         """As in Keras, with the span loss as the default."""
         if loss is None:
-            loss = {name: SpanLoss(self.config.no_answer) for name in ("start", "end")}
+            loss = {name: SpanLoss(self.config.no_answer, relevance=self.config.relevance) for name in ("start", "end")}
         # XLA would compile anew for every length, and cannot use cuDNN.
         kwargs.setdefault("jit_compile", False)
         super().compile(optimizer, loss, *args, **kwargs)
@@ -67,9 +66,10 @@ class BiDAF(ReplicaSafeModel):
         self.optimizer.build(self.trainable_variables)
 
     def fit(self, x: Any = None, *args: Any, **kwargs: Any) -> Any:
-        """As in Keras, after checking that `Batches` were made for this model."""
+        """As in Keras. `Batches` are checked against this model, and get negatives if it has `relevance`."""
         if isinstance(x, Batches):
             x._check_model(self.config, self._vocabulary)
+            x = x._with_default_negatives(self.config)
         return super().fit(x, *args, **kwargs)
 
     def save_folder(self, path: str | PathLike[str], overwrite: bool = False) -> None:
@@ -81,12 +81,15 @@ class BiDAF(ReplicaSafeModel):
 
     @classmethod
     def load(cls, path: str | PathLike[str] = "bundled", **changes: Any) -> "BiDAF":
-        """Load a model folder. `changes` may set dropout, word_dropout, max_answer_tokens and no_answer."""
-        check_names(changes, ADJUSTABLE_SETTINGS, "setting for a trained model")
+        """Load a model folder.
+
+        `changes` may set dropout, word_dropout, max_answer_tokens, no_answer and relevance. They may also take
+        parts away, with end_lstm, self_attention and highway_layers; such a model needs training again.
+        """
         stored = storage.StoredModel.open(path)
         if stored.kind != "model":
             raise BiDAFError(f"{path} is an export, which has no Keras weights. Use its model folder.")
-        model = cls(dataclasses.replace(stored.config, **changes), stored.vocabulary())
+        model = cls(adjust_trained(stored.config, changes), stored.vocabulary())
         adds_no_answer = model.config.no_answer and not stored.config.no_answer
         with np.load(stored.file(storage.WEIGHTS)) as saved:
             for name, weight in named_weights(model).items():

@@ -15,7 +15,7 @@ from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.text.vocabulary import FIRST_WORD_ID, Vocabulary, WordTable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent / "pretrained"
 
 MANIFEST = "bidaf.json"

@@ -13,10 +13,11 @@ DEFAULT_TEACHER = "distilbert/distilbert-base-cased-distilled-squad"
 
 
 @click.command()
-@options.data
+@click.argument("data", type=options.PATH, nargs=-1, required=True)
 @click.option("--output", type=options.PATH, required=True, help="The model folder. Checkpoints go to OUTPUT.run.")
+@click.option("--share", "shares", type=float, multiple=True, help="A file's share of an epoch; one for each file.")
 @click.option("--validation", type=options.PATH, help="A data set that is scored each epoch, and calibrates scores.")
-@click.option("--preset", help="The architecture: plus or paper. By default plus, or paper with the paper's recipe.")
+@click.option("--preset", help="The architecture: plus, lean or paper. By default plus, or what --from has.")
 @click.option("--vectors", help="A word-vector file, or 'bundled'.")
 @click.option("--from", "start_from", help="Fine-tune a model folder, or 'bundled'.")
 @click.option("--recipe", help="adamw (the default), paper, distilled, or finetune (the default with --from).")
@@ -31,8 +32,9 @@ DEFAULT_TEACHER = "distilbert/distilbert-base-cased-distilled-squad"
 @click.option("--checkpoint-every", type=options.AMOUNT, default=120, help="Seconds between checkpoints.")
 @click.option("--overwrite", is_flag=True, help="Replace a model or an unfinished run.")
 def train(
-    data: Path,
+    data: tuple[Path, ...],
     output: Path,
+    shares: tuple[float, ...],
     validation: Path | None,
     preset: str | None,
     vectors: str | None,
@@ -48,8 +50,8 @@ def train(
 ) -> None:
     """Train or fine-tune a model.
 
-    DATA has questions with answers, as JSON, JSON Lines, Parquet, CSV or TSV. The same command resumes a run
-    that was stopped.
+    DATA is one or more files of questions with answers, as JSON, JSON Lines, Parquet, CSV or TSV. The same
+    command resumes a run that was stopped.
     """
     from bidaf_keras.training.job import TrainingJob
     from bidaf_keras.training.recipes import parse_setting, read_settings
@@ -60,6 +62,7 @@ def train(
     job = TrainingJob(
         data=data,
         output=output,
+        shares=shares,
         validation=validation,
         vectors=vectors,
         start_from=start_from,

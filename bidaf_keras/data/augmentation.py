@@ -26,10 +26,11 @@ def with_typo(question: str, random: np.random.Generator) -> str:
 
 def augment(question: str, random: np.random.Generator) -> tuple[str, bool]:
     """One change chosen at random: the new question, and whether to lower-case the context."""
-    match random.integers(3):
-        case 0:
-            return keywords_only(question), False
-        case 1:
-            return with_typo(question, random), False
-        case _:
-            return question.lower(), bool(random.integers(2))
+    draw = random.random()
+    if draw < 0.2:
+        return keywords_only(question), False
+    if draw < 0.4:
+        return keywords_only(question).lower(), False
+    if draw < 0.65:
+        return with_typo(question, random), False
+    return question.lower().rstrip("? ") or question, draw > 0.9

@@ -20,12 +20,21 @@ UNANSWERABLE = "unanswerable, and the model has no no_answer setting"
 
 
 class _Context(NamedTuple):
+    number: int
     spellings: np.ndarray  # (tokens,) rows of the table of distinct tokens
     offsets: np.ndarray  # (tokens, 2)
 
 
+class EncodedContext(NamedTuple):
+    title: str
+    spellings: np.ndarray
+
+
 class EncodedExample(NamedTuple):
     question: str
+    answers: tuple[str, ...]
+    context: int  # its place in `EncodedExamples.contexts`
+    window_start: int  # where in that context `spellings` begin
     spellings: np.ndarray
     start: int  # a token index, NO_ANSWER or NO_LABEL
     end: int  # inclusive
@@ -50,6 +59,7 @@ class EncodedExamples:
         self.repaired: Counter[str] = Counter()
         self.skipped: Counter[str] = Counter()
         self.examples: list[EncodedExample] = []
+        self.contexts: list[EncodedContext] = []
 
         spellings: dict[str, int] = {}
         contexts: dict[str, _Context] = {}
@@ -57,15 +67,17 @@ class EncodedExamples:
             if example.context not in contexts:
                 tokens, offsets = tokenize(example.context)
                 rows = [spellings.setdefault(token, len(spellings)) for token in tokens]
-                contexts[example.context] = _Context(np.array(rows, np.int32), offsets)
+                contexts[example.context] = _Context(len(contexts), np.array(rows, np.int32), offsets)
+                self.contexts.append(EncodedContext(example.title, contexts[example.context].spellings))
             try:
                 self.examples.append(self._encode(example, contexts[example.context]))
             except _Unusable as cause:
                 self.skipped[str(cause)] += 1
 
+        self.lower_case_tokens = [lower(token) for token in spellings]
         self._words = vocabulary.word_ids(spellings)
         self._chars = char_ids(list(spellings))
-        self._lower_case_chars = char_ids([lower(token) for token in spellings])
+        self._lower_case_chars = char_ids(self.lower_case_tokens)
 
     def context_ids(self, example: EncodedExample, lower_case: bool = False) -> TokenIds:
         chars = self._lower_case_chars if lower_case else self._chars
@@ -99,7 +111,7 @@ class EncodedExamples:
             teacher = _teacher_rows(teacher_tokens - first, example.teacher.logits, len(window))
             if start == NO_LABEL and (teacher[:, :TEACHER_SLOTS] == NO_LABEL).all(axis=1).any():
                 raise _Unusable("the teacher's answer is longer than max_context_tokens")
-        return EncodedExample(example.question, window, start, end, teacher)
+        return EncodedExample(example.question, example.answers or (), context.number, first, window, start, end, teacher)
 
     def _gold_span(self, example: Example, offsets: np.ndarray) -> tuple[int, int]:
         location = locate_answer(example)

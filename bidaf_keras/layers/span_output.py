@@ -24,20 +24,26 @@ class SpanOutput(keras.layers.Layer):
         dropout: The rate on that BiLSTM's input, and before w1 and w2.
         no_answer: If True, a learned null logit is subtracted from each output, so that "no answer" has
             the logit 0. It is a linear function of the features, averaged where the answer is likely.
+        end_lstm: If False, there is no BiLSTM, and end = [G; M] w2.
     """
 
-    def __init__(self, units: int = 100, dropout: float = 0.0, no_answer: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self, units: int = 100, dropout: float = 0.0, no_answer: bool = False, end_lstm: bool = True, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.units = units
         self.dropout = dropout
         self.no_answer = no_answer
         self.drop = tensorflow_cpu.Dropout(dropout, dtype=self.dtype_policy)
-        self.end_lstm = BiLSTM(units, dropout, name="end_lstm", dtype=self.dtype_policy)
+        self.end_lstm = BiLSTM(units, dropout, name="end_lstm", dtype=self.dtype_policy) if end_lstm else None
 
     def build(self, attended_shape: tuple[int, ...], modeled_shape: tuple[int, ...]) -> None:
-        self.end_lstm.build(modeled_shape)
+        end_width = modeled_shape[-1]
+        if self.end_lstm is not None:
+            self.end_lstm.build(modeled_shape)
+            end_width = 2 * self.units
         self.start_kernel, self.start_null = self._add_head("start", attended_shape[-1] + modeled_shape[-1])
-        self.end_kernel, self.end_null = self._add_head("end", attended_shape[-1] + 2 * self.units)
+        self.end_kernel, self.end_null = self._add_head("end", attended_shape[-1] + end_width)
 
     def _add_head(self, name: str, width: int) -> tuple[Any, Any]:
         kernel = self.add_weight(name=f"{name}_kernel", shape=(width, 1), autocast=False)
@@ -52,7 +58,7 @@ class SpanOutput(keras.layers.Layer):
         self, attended: Tensor, modeled: Tensor, attended_mask: Tensor | None = None, training: bool = False
     ) -> tuple[Tensor, Tensor]:
         mask = mask_or_ones(attended_mask, attended)
-        remodeled = self.end_lstm(modeled, mask=mask, training=training)
+        remodeled = modeled if self.end_lstm is None else self.end_lstm(modeled, mask=mask, training=training)
         start = self._logits([attended, modeled], self.start_kernel, self.start_null, mask, training)
         end = self._logits([attended, remodeled], self.end_kernel, self.end_null, mask, training)
         return start, end
@@ -78,4 +84,5 @@ class SpanOutput(keras.layers.Layer):
             "units": self.units,
             "dropout": self.dropout,
             "no_answer": self.no_answer,
+            "end_lstm": self.end_lstm is not None,
         }

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from bidaf_keras import storage
-from bidaf_keras.config import ADJUSTABLE_SETTINGS, BiDAFConfig
+from bidaf_keras.config import ADJUSTABLE_SETTINGS, REMOVABLE_PARTS, BiDAFConfig, adjust_trained
+from bidaf_keras.data.negatives import DEFAULT_NEGATIVES
+from bidaf_keras.data.sampling import check_shares
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.settings import check_names
 from bidaf_keras.training.recipes import RECIPES, Recipe, split_settings
@@ -14,8 +16,9 @@ from bidaf_keras.training.recipes import RECIPES, Recipe, split_settings
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingJob:
-    data: Path
+    data: tuple[Path, ...]
     output: Path
+    shares: tuple[float, ...] = ()
     validation: Path | None = None
     vectors: str | None = None
     start_from: str | None = None
@@ -36,19 +39,34 @@ class TrainingJob:
     def recipe(self) -> Recipe:
         name = self.recipe_name or ("finetune" if self.start_from else "adamw")
         check_names([name], RECIPES, "recipe")
-        return dataclasses.replace(RECIPES[name], **split_settings(self.settings)[0])
+        defaults = {"negatives": DEFAULT_NEGATIVES} if self.config().relevance else {}
+        return dataclasses.replace(RECIPES[name], **(defaults | split_settings(self.settings)[0]))
 
     def config(self) -> BiDAFConfig:
         changes = split_settings(self.settings)[1]
         if self.start_from is None:
             default_preset = "paper" if self.recipe_name == "paper" else "plus"
             return BiDAFConfig.preset(self.preset or default_preset, **changes)
-        if self.preset or self.vectors:
-            raise BiDAFError("--from keeps that model's architecture and words, so drop --preset and --vectors.")
-        check_names(changes, ADJUSTABLE_SETTINGS, "setting for a trained model")
-        return dataclasses.replace(storage.StoredModel.open(self.start_from).config, **changes)
+        if self.vectors:
+            raise BiDAFError("--from keeps that model's words, so drop --vectors.")
+        trained = storage.StoredModel.open(self.start_from).config
+        return adjust_trained(trained, _preset_changes(trained, self.preset) | changes)
 
     def check(self) -> None:
-        self.recipe()
-        self.config()
+        recipe, config = self.recipe(), self.config()
+        if recipe.negatives and not (config.relevance or config.no_answer):
+            raise BiDAFError("Only a model with relevance=true or no_answer=true can learn from negatives.")
+        check_shares(self.shares, len(self.data))
         storage.check_replaceable(self.output, self.overwrite)
+
+
+def _preset_changes(trained: BiDAFConfig, preset: str | None) -> dict[str, Any]:
+    """What must change for a trained model to have a preset's architecture."""
+    if preset is None:
+        return {}
+    wanted = dataclasses.asdict(BiDAFConfig.preset(preset))
+    changeable = {*ADJUSTABLE_SETTINGS, *REMOVABLE_PARTS, "word_size"}  # the words stay the model's own
+    fixed = [name for name, value in wanted.items() if name not in changeable and value != getattr(trained, name)]
+    if fixed:
+        raise BiDAFError(f"--from can only take parts away, and --preset {preset} differs in {', '.join(fixed)}.")
+    return {name: wanted[name] for name in (*REMOVABLE_PARTS, "max_answer_tokens")}

@@ -26,10 +26,12 @@ class Recipe:
     average_decay: float = 0.999
     batch_size: int = 128
     epochs: int = 12
+    epoch_examples: int = 0  # 0 for as many as the data has
     max_context_tokens: int = 400
     max_question_tokens: int = 32
     vocabulary_size: int = DEFAULT_SIZE
     augment: float = 0.0
+    negatives: float = 0.0
     teacher_weight: float = 0.7
     temperature: float = 2.0
     precision: Literal["float32", "mixed_float16", "mixed_bfloat16"] = "float32"
@@ -39,12 +41,12 @@ class Recipe:
         check_types(self)
         counts = ["batch_size", "epochs", "max_context_tokens", "max_question_tokens", "vocabulary_size"]
         check_range(self, counts, 1)
-        check_range(self, ["weight_decay", "clip_norm"], 0)
+        check_range(self, ["weight_decay", "clip_norm", "epoch_examples"], 0)
         check_range(self, ["seed"], 0, 2**32)
         check_range(self, ["warmup", "average_decay"], 0, 1)
         for name in ("learning_rate", "temperature"):
             check(self, [name], getattr(self, name) > 0, "above 0")
-        for name in ("augment", "teacher_weight"):
+        for name in ("augment", "negatives", "teacher_weight"):
             check(self, [name], 0 <= getattr(self, name) <= 1, "between 0 and 1")
 
 

@@ -17,10 +17,11 @@ from typing import Any
 from bidaf_keras import __version__, storage
 from bidaf_keras.atomic import draft_folder, publish_folder
 from bidaf_keras.backend import keras
-from bidaf_keras.config import ADJUSTABLE_SETTINGS
+from bidaf_keras.config import ADJUSTABLE_SETTINGS, REMOVABLE_PARTS
 from bidaf_keras.data.examples import Example
 from bidaf_keras.data.reading import read_examples
 from bidaf_keras.data.records import to_record
+from bidaf_keras.data.sampling import Mixture
 from bidaf_keras.data.scoring import check_labelled
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.model import BiDAF, named_weights, plain_copy, write_model_folder
@@ -42,14 +43,15 @@ def train(job: TrainingJob) -> dict[str, Any]:
     started = time.monotonic()
     job.check()
     recipe = job.recipe()
-    examples = read_examples(job.data)
+    sources = [(str(path), read_examples(path)) for path in job.data]
+    examples = [example for _, source in sources for example in source]
     validation = read_examples(job.validation) if job.validation else []
     check_labelled(validation)
     devices = Devices(job.devices)
     vocabulary = _vocabulary(job, examples)
-    batches = _batches(job, examples, vocabulary)
+    batches = _batches(job, Mixture(sources, job.shares, recipe.epoch_examples), examples, vocabulary)
     state = _starting_state(job, _identity(job, examples, vocabulary), devices)
-    del examples
+    del examples, sources
     total_steps = recipe.epochs * len(batches)
     checkpoint = job.run_folder / CHECKPOINT
 
@@ -101,18 +103,19 @@ def _vocabulary(job: TrainingJob, examples: list[Example]) -> Vocabulary:
     return Vocabulary.from_examples(examples, job.recipe().vocabulary_size)
 
 
-def _batches(job: TrainingJob, examples: list[Example], vocabulary: Vocabulary) -> Batches:
+def _batches(job: TrainingJob, mixture: Mixture, examples: list[Example], vocabulary: Vocabulary) -> Batches:
     recipe = job.recipe()
     if job.recipe_name == "distilled" and not any(example.teacher for example in examples):
-        raise BiDAFError(f"The distilled recipe needs a teacher's labels, and {job.data} has none. See `bidaf label`.")
+        raise BiDAFError("The distilled recipe needs a teacher's labels, and the data has none. See `bidaf label`.")
     batches = Batches(
-        examples,
+        mixture,
         vocabulary,
         recipe.batch_size,
         max_context_tokens=recipe.max_context_tokens,
         max_question_tokens=recipe.max_question_tokens,
-        no_answer=job.config().no_answer,
+        no_answer=job.config().no_answer or job.config().relevance,
         augment=recipe.augment,
+        negatives=recipe.negatives,
         seed=recipe.seed,
     )
     note(f"Using {len(examples) - batches.skipped.total():,} of {len(examples):,} examples.")
@@ -128,12 +131,16 @@ def _compiled_model(job: TrainingJob, vocabulary: Vocabulary, total_steps: int) 
     keras.config.set_dtype_policy(recipe.precision)
     try:
         if job.start_from:
-            model = BiDAF.load(job.start_from, **{name: getattr(config, name) for name in ADJUSTABLE_SETTINGS})
+            changes = {name: getattr(config, name) for name in (*ADJUSTABLE_SETTINGS, *REMOVABLE_PARTS)}
+            model = BiDAF.load(job.start_from, **changes)
         else:
             model = BiDAF(config, vocabulary)
     finally:
         keras.config.set_dtype_policy(policy)
-    loss = {name: SpanLoss(config.no_answer, recipe.teacher_weight, recipe.temperature) for name in ("start", "end")}
+    loss = {
+        name: SpanLoss(config.no_answer, recipe.teacher_weight, recipe.temperature, config.relevance)
+        for name in ("start", "end")
+    }
     model.compile(make_optimizer(recipe, total_steps), loss)
     model.optimizer.build(model.trainable_weights)  # now, so that a checkpoint can fill it
     return model
@@ -151,6 +158,7 @@ def _identity(job: TrainingJob, examples: list[Example], vocabulary: Vocabulary)
     return {
         **dataclasses.asdict(job.recipe()),
         **dataclasses.asdict(job.config()),
+        "shares": list(job.shares),
         "examples_sha256": data.hexdigest(),
         "vocabulary_sha256": words.hexdigest(),
         "starting_weights_sha256": source.get(storage.WEIGHTS),
@@ -212,9 +220,10 @@ def _provenance(job: TrainingJob, state: RunState, batches: Batches, devices: De
             versions[package] = version(package)
         except PackageNotFoundError:
             continue
-    sources = {"data": job.data, "validation": job.validation, "vectors": job.vectors, "from": job.start_from}
+    sources = {"validation": job.validation, "vectors": job.vectors, "from": job.start_from}
     return {
         "settings": state.identity,
+        "data": [describe(path) for path in job.data],
         **{role: describe(name) for role, name in sources.items()},
         "repaired": dict(batches.repaired),
         "skipped": dict(batches.skipped),

@@ -1,0 +1,59 @@
+"""The training runs that make the bundled model. Each ends in a usable model, and resumes if it is stopped."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+SQUAD = "squad/train-v1.1-labelled.jsonl"
+
+_COMMON_SETTINGS = {"epochs": 1, "warmup": 0.04, "dropout": 0.1, "word_dropout": 0.1, "max_context_tokens": 320}
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    examples: dict[str, int]  # how many to draw from each data file; negatives come on top
+    settings: dict[str, Any]
+
+
+STAGES = [
+    # Mends what is lost with the end's BiLSTM.
+    Stage("1-lean", {SQUAD: 24_000}, {"learning_rate": 1e-3, "seed": 1}),
+    # Teaches wrong passages, typed questions and other kinds of text.
+    Stage(
+        "2-relevance",
+        {
+            SQUAD: 87_600,
+            "squad/train-v2.0-unanswerable.json.gz": 19_000,
+            "more/nq-train.json.gz": 6_400,
+            "more/tydiqa-train.json.gz": 7_400,
+            "more/fairytaleqa-train.json.gz": 4_500,
+            "more/sleepqa-train.json.gz": 3_300,
+            "more/selqa-train.json.gz": 3_500,
+            "more/tweetqa-train.json.gz": 2_000,
+        },
+        {"learning_rate": 1.2e-3, "relevance": True, "negatives": 0.4, "augment": 0.3, "seed": 2},
+    ),
+]
+
+
+def bidaf(*arguments: object) -> None:
+    subprocess.run([sys.executable, "-m", "bidaf_keras", *map(str, arguments)], check=True)
+
+
+def train_stage(stage: Stage, data: Path, start: Path, output: Path) -> None:
+    """Does nothing if `output` is there already."""
+    if output.exists():
+        return
+    settings = _COMMON_SETTINGS | stage.settings | {"epoch_examples": sum(stage.examples.values())}
+    bidaf(
+        "train",
+        *(data / name for name in stage.examples),
+        *(f"--share={count}" for count in stage.examples.values()),
+        *(f"--set={name}={value}" for name, value in settings.items()),
+        *("--from", start, "--preset", "lean", "--output", output),
+    )
+    if not output.exists():
+        raise SystemExit(f"Stage {stage.name} was stopped. The same command resumes it.")
