@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from bidaf_keras import Document, Example, Reader, read_examples
+from bidaf_keras.answering.calibration import RIGHT_FROM_F1, articles
 from bidaf_keras.data.scoring import score_answer
-from bidaf_keras.inference.calibration import RIGHT_FROM_F1, articles
 from scripts import TUNING_ARTICLES
 
 LAYOUTS: dict[str, Callable[[list[str]], str]] = {

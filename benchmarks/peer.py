@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from bidaf_keras.inference.decoding import best_spans
+from bidaf_keras.answering.decoding import best_span
 
 NAME = "distilbert/distilbert-base-cased-distilled-squad"
 _MAX_ANSWER_PIECES = 30
@@ -29,7 +29,7 @@ class Peer:
         pieces = self._tokenizer.encode(question, context)
         start, end = self._session.run(None, {"input_ids": np.array([pieces.ids])})
         first = pieces.sequence_ids.index(1)
-        [span] = best_spans(start[0, first:-1], end[0, first:-1], _MAX_ANSWER_PIECES)
+        span = best_span(start[0, first:-1], end[0, first:-1], _MAX_ANSWER_PIECES)
         return context[pieces.offsets[first + span.start][0] : pieces.offsets[first + span.end][1]]
 
 

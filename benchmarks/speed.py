@@ -14,9 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.peer import Peer
-from bidaf_keras import Example, Reader, read_examples, storage
+from bidaf_keras import Example, Reader, read_examples
 from bidaf_keras.data.scoring import score_answers
-from bidaf_keras.exporters.parity_inputs import ORDINARY_PAIRS
+from bidaf_keras.publishing.parity_inputs import ORDINARY_PAIRS
+from bidaf_keras.storage.loading import StoredModel
 
 Ask = Callable[[str, str], str]
 BIDAF = str(Path(sys.executable).with_name("bidaf"))
@@ -39,7 +40,7 @@ def saved_model_asker(folder: Path) -> Ask:
 
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
-    loaded = tf.saved_model.load(str(storage.StoredModel.open(folder).folder))
+    loaded = tf.saved_model.load(str(StoredModel.open(folder).folder))
 
     def ask(question: str, context: str) -> str:
         outputs = loaded.signatures["serving_default"](question=tf.constant([question]), context=tf.constant([context]))

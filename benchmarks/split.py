@@ -7,9 +7,9 @@ import zlib
 from pathlib import Path
 
 from bidaf_keras import Example, read_examples
+from bidaf_keras.answering.calibration import articles
 from bidaf_keras.data.alignment import locate_answer
 from bidaf_keras.data.records import to_record
-from bidaf_keras.inference.calibration import articles
 
 
 def passage_around_answer(example: Example, characters: int) -> Example:

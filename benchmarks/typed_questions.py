@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from bidaf_keras import Reader, read_examples
+from bidaf_keras.answering.prediction import predict
 from bidaf_keras.data.augmentation import keywords_only, with_typo
 from bidaf_keras.data.scoring import score_answers
-from bidaf_keras.inference.prediction import predict
 
 
 def main() -> None:

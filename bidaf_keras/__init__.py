@@ -5,46 +5,47 @@ so that answering a question never loads a training framework.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from bidaf_keras.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from bidaf_keras.config import BiDAFConfig
-    from bidaf_keras.data.examples import Example
-    from bidaf_keras.data.reading import read_examples
-    from bidaf_keras.errors import BiDAFError
-    from bidaf_keras.inference.document import Document
-    from bidaf_keras.inference.reader import Answer, Reader
-    from bidaf_keras.model import BiDAF
-    from bidaf_keras.text.vocabulary import Vocabulary
-    from bidaf_keras.training.batches import Batches
+    from bidaf_keras.answering.answers import Answer as Answer
+    from bidaf_keras.answering.reader import Reader as Reader
+    from bidaf_keras.config import BiDAFConfig as BiDAFConfig
+    from bidaf_keras.data.examples import Example as Example
+    from bidaf_keras.data.reading import read_examples as read_examples
+    from bidaf_keras.documents.document import Document as Document
+    from bidaf_keras.errors import BiDAFError as BiDAFError
+    from bidaf_keras.fitting.batches import Batches as Batches
+    from bidaf_keras.model import BiDAF as BiDAF
+    from bidaf_keras.publishing.release import export_model as export_model
+    from bidaf_keras.text.vocabulary import Vocabulary as Vocabulary
 
-__all__ = [
-    "Answer",
-    "Batches",
-    "BiDAF",
-    "BiDAFConfig",
-    "BiDAFError",
-    "Document",
-    "Example",
-    "Reader",
-    "Vocabulary",
-    "read_examples",
-]
-
-_MODULES = {
-    "Answer": "inference.reader",
-    "Batches": "training.batches",
-    "BiDAF": "model",
+_PLAIN = {
+    "Answer": "answering.answers",
     "BiDAFConfig": "config",
     "BiDAFError": "errors",
-    "Document": "inference.document",
+    "Document": "documents.document",
     "Example": "data.examples",
-    "Reader": "inference.reader",
+    "Reader": "answering.reader",
     "Vocabulary": "text.vocabulary",
     "read_examples": "data.reading",
 }
+_ON_KERAS = {
+    "Batches": "fitting.batches",
+    "BiDAF": "model",
+}
+_ON_TENSORFLOW = {"export_model": "publishing.release"}
+_MODULES = _PLAIN | _ON_KERAS | _ON_TENSORFLOW
+
+# `import *` takes only what this install can load.
+__all__ = list(_PLAIN)
+if find_spec("keras") and any(map(find_spec, ("tensorflow", "torch", "jax"))):
+    __all__ += list(_ON_KERAS)
+    if all(map(find_spec, ("tensorflow_text", "tensorflow_serving", "tf2onnx"))):
+        __all__ += list(_ON_TENSORFLOW)
 
 
 def __getattr__(name: str) -> Any:

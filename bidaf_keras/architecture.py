@@ -1,13 +1,15 @@
 """The network, top to bottom in the order of the paper. Axes: B batch, T context, J question, d hidden."""
 
+from typing import Any
+
 import keras
 
-from bidaf_keras.config import BiDAFConfig
+from bidaf_keras.config import PADDING_ID, BiDAFConfig
 from bidaf_keras.layers import AttentionFlow, BiLSTM, SelfAttention, SpanOutput, tensorflow_cpu
 from bidaf_keras.layers.common import Tensor
 from bidaf_keras.layers.token_embedding import TokenEmbedding
 from bidaf_keras.text.features import INPUT_SHAPES
-from bidaf_keras.text.vocabulary import PADDING_ID, Vocabulary
+from bidaf_keras.text.vocabulary import Vocabulary
 
 
 def build_network(config: BiDAFConfig, vocabulary: Vocabulary) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
@@ -24,6 +26,8 @@ def build_network(config: BiDAFConfig, vocabulary: Vocabulary) -> tuple[dict[str
     frozen_width = None if vocabulary.table is None else vocabulary.table.values.shape[1]
     embed = TokenEmbedding(config, len(vocabulary), frozen_width, name="embedding")
     context, question = embed(context_words, context_chars, question_words, question_chars)  # (B, T or J, 2d)
+    if config.use_words and vocabulary.table is not None:
+        embed.words.set_weights(list(vocabulary.table))
 
     contextual = bilstm("contextual")
     context = contextual(context, mask=context_mask)  # H
@@ -50,3 +54,9 @@ def build_network(config: BiDAFConfig, vocabulary: Vocabulary) -> tuple[dict[str
     span_output = SpanOutput(config.hidden_size, config.dropout, config.no_answer, config.end_lstm, name="span_output")
     start, end = span_output(attended, modeled, context_mask)  # (B, T) each
     return inputs, {"start": start, "end": end}
+
+
+def input_signature() -> dict[str, Any]:
+    import tensorflow as tf
+
+    return {name: tf.TensorSpec(shape, tf.int32, name=name) for name, shape in INPUT_SHAPES.items()}

@@ -4,8 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.settings import check, check_names, check_range, check_types, setting_names
-from bidaf_keras.text.tokens import BYTES_PER_TOKEN
+from bidaf_keras.support.checks import check, check_names, check_range, check_types, setting_names
+
+# What every model's inputs have in common.
+BYTES_PER_TOKEN = 16
+PADDING_ID = 0
+UNKNOWN_ID = 1
+FIRST_WORD_ID = 2
 
 # After Clark and Gardner (2018) and Chen et al. (2017).
 _PLUS = {

@@ -1,51 +1,46 @@
 """Exports a model, checks it, and publishes it as the next version in a folder that TF Serving watches.
 
 Beyond `bidaf export`'s parity gate, this runs the checks of check_export.py, which need Linux and a C compiler.
-Options that it does not know, such as --int8 and --data, go to `bidaf export`.
+It takes the options of `bidaf export`.
 """
 
 import argparse
-import shutil
-import subprocess
+import dataclasses
+import json
+import os
 import sys
-import tempfile
 from pathlib import Path
 
 from check_export import CheckFailed, check
 
-
-def release(model: str, output: Path, export_options: list[str]) -> Path:
-    base, onnx = output / "saved_model", output / "onnx"
-    if onnx.exists() and not _is_only_an_export(onnx):
-        raise CheckFailed(f"{onnx} holds files that are not an ONNX export's. Move them away first.")
-    output.mkdir(parents=True, exist_ok=True)
-    # Inside the output, because a rename is atomic only within one file system.
-    with tempfile.TemporaryDirectory(prefix=".release-", dir=output) as name:
-        staging = Path(name)
-        command = [sys.executable, "-m", "bidaf_keras", "export", *export_options, "--model", model, "--output", name]
-        if status := subprocess.run(command).returncode:
-            sys.exit(status)
-        check(staging / "saved_model/1")
-
-        base.mkdir(exist_ok=True)
-        version = base / str(max((int(path.name) for path in base.iterdir() if path.name.isdecimal()), default=0) + 1)
-        (staging / "saved_model/1").rename(version)
-        if onnx.exists():
-            shutil.move(onnx, staging / "previous")
-        (staging / "onnx").rename(onnx)
-    return version
+import bidaf_keras
 
 
-def _is_only_an_export(folder: Path) -> bool:
-    return {path.name for path in folder.iterdir()} <= {"bidaf.json", "model.onnx", "vocabulary.txt", "word_table.bin"}
-
-
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", default="bundled")
     parser.add_argument("--output", type=Path, required=True)
-    arguments, others = parser.parse_known_args()
+    parser.add_argument("--int8", action="store_true")
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--min-int8-agreement", type=float, default=argparse.SUPPRESS)
+    parser.add_argument("--json", action="store_true")
+    options = vars(parser.parse_args())
+    data, as_json = options.pop("data"), options.pop("json")
+
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     try:
-        print(f"Released {release(arguments.model, arguments.output, others)}")
-    except (CheckFailed, OSError) as error:
-        sys.exit(f"Error: {error}")
+        examples = bidaf_keras.read_examples(data) if data else []
+        comparisons = bidaf_keras.export_model(**options, examples=examples, check=check)
+    except (CheckFailed, bidaf_keras.BiDAFError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        is_users_mistake = type(error) is bidaf_keras.BiDAFError
+        sys.exit(2 if is_users_mistake else 1)
+    if as_json:
+        print(json.dumps({"passed": True, "comparisons": list(map(dataclasses.asdict, comparisons))}, indent=2))
+    versions = (options["output"] / "saved_model").iterdir()
+    newest = max((folder for folder in versions if folder.name.isdecimal()), key=lambda folder: int(folder.name))
+    print(f"Released {newest}")
+
+
+if __name__ == "__main__":
+    main()

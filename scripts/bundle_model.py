@@ -12,9 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from bidaf_keras import BiDAF, BiDAFConfig, Reader, Vocabulary, read_examples, storage
-from bidaf_keras.inference.calibration import articles, fit_calibration
-from bidaf_keras.model import named_weights, write_model_folder
-from bidaf_keras.text.vocabulary import FIRST_WORD_ID, WordTable
+from bidaf_keras.answering.calibration import articles, fit_calibration
+from bidaf_keras.config import FIRST_WORD_ID
+from bidaf_keras.model import write_model_folder
+from bidaf_keras.network import named_weights
+from bidaf_keras.storage.model_data import WordTable
 from scripts import TUNING_ARTICLES
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from bidaf_keras import read_examples
-from bidaf_keras.atomic import new_file
 from bidaf_keras.cli.training import DEFAULT_TEACHER
 from bidaf_keras.data.examples import TeacherLabels
 from bidaf_keras.data.records import to_record
+from bidaf_keras.support.atomic import new_file
 
 
 def main() -> None:

@@ -41,7 +41,7 @@ def exported(tmp_path_factory):
     """`bidaf export` of the bundled model, moved elsewhere, with its source and first folder gone."""
     from filelock import FileLock
 
-    from bidaf_keras.storage import BUNDLED
+    from bidaf_keras.storage.layout import BUNDLED
 
     base = tmp_path_factory.getbasetemp()
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # one export for all workers
@@ -58,5 +58,6 @@ def exported(tmp_path_factory):
 @pytest.fixture(scope="session")
 def saved_model(exported):
     from bidaf_keras import Reader
+    from bidaf_keras.answering.reader import finder_of
 
-    return Reader.load(exported / "saved_model")._finder.runtime
+    return finder_of(Reader.load(exported / "saved_model")).runtime

@@ -12,7 +12,7 @@ from hypothesis import strategies
 
 from bidaf_keras import BiDAFConfig, Example, Vocabulary
 from bidaf_keras.data.records import to_record
-from bidaf_keras.text.vocabulary import WordTable
+from bidaf_keras.storage.model_data import WordTable
 
 ROOT = Path(__file__).parents[1]
 QUESTION = "When was the lighthouse built?"
@@ -23,6 +23,7 @@ NO_DROPOUT = {"dropout": 0.0, "word_dropout": 0.0}
 VARIANTS = {
     "paper": ("paper", {}),
     "plus": ("plus", {}),
+    "lean": ("lean", {}),
     "no characters": ("paper", {"use_chars": False}),
     "no words": ("paper", {"use_words": False}),
     "no context to query": ("paper", {"context_to_query": False}),

@@ -6,10 +6,12 @@ import shutil
 
 import numpy as np
 
-from bidaf_keras import BiDAF, Reader, storage
+from bidaf_keras import BiDAF, Reader
+from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.data.examples import TeacherLabels
-from bidaf_keras.exporters.release import export_model
-from bidaf_keras.inference.runtime import Tokenized
+from bidaf_keras.publishing.release import export_model
+from bidaf_keras.storage import layout
+from bidaf_keras.text.tokens import Tokenized
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.trainer import train
 from tests.helpers import ROOT, tiny_model, toy_examples, write_examples
@@ -19,13 +21,15 @@ PAIR = Tokenized.of("Where is the Mill?"), Tokenized.of("The barn is red. The mi
 
 def fine_tuning(folder, output):
     settings = {"epochs": 1, "batch_size": 2}
-    return TrainingJob(data=folder / "labels.jsonl", output=output, start_from=str(folder / "model"), settings=settings)
+    return TrainingJob(
+        data=(folder / "labels.jsonl",), output=output, start_from=str(folder / "model"), settings=settings
+    )
 
 
 def main():
-    folder = ROOT / f"tests/formats/{storage.FORMAT_VERSION}"
+    folder = ROOT / f"tests/formats/{layout.FORMAT_VERSION}"
     folder.mkdir(parents=True)
-    model = tiny_model("no answer", hidden_size=3)
+    model = tiny_model("lean", hidden_size=3, relevance=True)
     model.save_folder(folder / "model")
     BiDAF.load(folder / "model").save(folder / "model.keras")
     export_model(str(folder / "model"), folder / "export")
@@ -33,7 +37,7 @@ def main():
     write_examples(folder / "labels.jsonl", [dataclasses.replace(one, teacher=teacher) for one in toy_examples(6)])
     train(dataclasses.replace(fine_tuning(folder, folder / "stopped"), time_limit_seconds=0))
     shutil.rmtree(folder / "stopped.run/tensorboard")
-    [logits] = Reader.load(folder / "model")._finder.runtime.logits([PAIR])
+    [logits] = finder_of(Reader.load(folder / "model")).runtime.logits([PAIR])
     (folder / "logits.json").write_text(json.dumps(np.array(logits).tolist()) + "\n")
 
 

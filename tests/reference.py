@@ -74,7 +74,8 @@ def self_attention(r, weights):
 def span_output(g, m, weights):
     """(T, 2): the start and end logits."""
     columns = []
-    for name, features in (("start", m), ("end", bilstm(m, under(weights, "end_lstm")))):
+    end_lstm = under(weights, "end_lstm")
+    for name, features in (("start", m), ("end", bilstm(m, end_lstm) if end_lstm else m)):
         features = np.hstack([g, features])
         logits = features @ weights[f"{name}_kernel"][:, 0]
         if f"{name}_null/kernel" in weights:

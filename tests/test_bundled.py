@@ -3,20 +3,23 @@ import json
 import numpy as np
 import pytest
 
-from bidaf_keras import BiDAF, read_examples, storage
+from bidaf_keras import BiDAF, read_examples
+from bidaf_keras.answering.prediction import predict
+from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.data.scoring import score_answers
-from bidaf_keras.inference.keras_runtime import KerasRuntime
-from bidaf_keras.inference.prediction import predict
-from bidaf_keras.inference.runtime import Tokenized
+from bidaf_keras.model import model_data
+from bidaf_keras.runtimes.keras_runtime import KerasRuntime
+from bidaf_keras.storage import layout
+from bidaf_keras.text.tokens import Tokenized
 from tests.helpers import CONTEXT, QUESTION
 
 
 def test_it_fits_in_32_megabytes():
-    assert sum(path.stat().st_size for path in storage.BUNDLED.iterdir()) <= 32e6
+    assert sum(path.stat().st_size for path in layout.BUNDLED.iterdir()) <= 32e6
 
 
 def test_it_reproduces_the_prototype(shared, reader):
-    runtime = KerasRuntime(BiDAF.load("bundled"))
+    runtime = KerasRuntime(model_data(BiDAF.load("bundled")))
     cases = [json.loads(line) for line in (shared / "prototype/expected.jsonl").read_bytes().splitlines()]
     assert len(cases) == 10
     for case in cases:
@@ -38,5 +41,5 @@ def test_its_score_on_all_of_dev(shared, reader):
 
 def test_learning_no_answer_starts_from_the_same_logits(reader):
     pairs = [(Tokenized.of(QUESTION), Tokenized.of(CONTEXT))]
-    extended = KerasRuntime(BiDAF.load("bundled", no_answer=True))
-    np.testing.assert_allclose(extended.logits(pairs), reader._finder.runtime.logits(pairs), atol=1e-4)
+    extended = KerasRuntime(model_data(BiDAF.load("bundled", no_answer=True)))
+    np.testing.assert_allclose(extended.logits(pairs), finder_of(reader).runtime.logits(pairs), atol=1e-4)

@@ -5,13 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidaf_keras import Batches, BiDAF, BiDAFConfig, BiDAFError, Reader, Vocabulary
+from bidaf_keras.answering.finder import SpanFinder
+from bidaf_keras.answering.prediction import predict
 from bidaf_keras.data.scoring import score_answers
-from bidaf_keras.inference.finder import SpanFinder
-from bidaf_keras.inference.keras_runtime import KerasRuntime
-from bidaf_keras.inference.prediction import predict
-from bidaf_keras.inference.runtime import Tokenized
-from bidaf_keras.model import weight_values
+from bidaf_keras.model import model_data
+from bidaf_keras.network import weight_values
+from bidaf_keras.runtimes.keras_runtime import KerasRuntime
 from bidaf_keras.text.features import model_inputs, token_ids
+from bidaf_keras.text.tokens import Tokenized
 from tests import reference
 from tests.helpers import TINY, VARIANTS, python, tiny_model, toy_examples, toy_vocabulary
 
@@ -36,7 +37,7 @@ def test_the_model_follows_the_equations(variant):
 
 @pytest.fixture(scope="module", params=["paper", "no answer"])
 def runtime(request):
-    return KerasRuntime(tiny_model(request.param))
+    return KerasRuntime(model_data(tiny_model(request.param)))
 
 
 texts = st.lists(st.sampled_from(["The", "mill", "Mill", "is", "zebra", "?"]), min_size=1).map(" ".join)
@@ -56,12 +57,15 @@ def test_plain_fit_learns_to_answer_unseen_questions():
     unseen = [example for example in toy_examples(100, seed=1) if example.context not in contexts]
     vocabulary = Vocabulary.from_examples(seen)
     model = BiDAF(BiDAFConfig.preset("plus", **TINY | {"hidden_size": 16, "dropout": 0.05}), vocabulary)
-    reader = Reader(SpanFinder(KerasRuntime(model)))
-    before = score_answers(predict(reader, unseen), unseen)["f1"]
+
+    def f1():
+        return score_answers(predict(Reader(SpanFinder(KerasRuntime(model_data(model)))), unseen), unseen)["f1"]
+
+    before = f1()
     model.compile(optimizer=keras.optimizers.Adam(0.01))
     model.fit(Batches(seen, vocabulary, batch_size=32), epochs=12, verbose=0)
     # Ignoring the question's subject would score about 60.
-    assert before < 40 and score_answers(predict(reader, unseen), unseen)["f1"] > 90
+    assert before < 40 and f1() > 90
 
 
 def test_a_keras_file_loads_in_a_fresh_process(tmp_path):

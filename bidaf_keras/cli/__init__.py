@@ -2,15 +2,17 @@
 
 import click
 
-from bidaf_keras import __version__
 from bidaf_keras.cli import answering, deploying, training
+from bidaf_keras.cli.console import show_log
 from bidaf_keras.cli.process import user_errors
+from bidaf_keras.version import __version__
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110})
 @click.version_option(__version__, message="%(version)s")
 def app() -> None:
     """Find the span of a text that answers a question."""
+    show_log()
 
 
 for command in (
@@ -19,6 +21,7 @@ for command in (
     answering.evaluate,
     answering.explain,
     training.train,
+    training.average,
     training.label,
     training.download,
     deploying.export,

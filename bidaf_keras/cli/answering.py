@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bidaf_keras.atomic import check_output, new_file
 from bidaf_keras.cli import options
+from bidaf_keras.cli.console import note
 from bidaf_keras.cli.process import load_framework
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.progress import note
+from bidaf_keras.support.atomic import check_output, new_file
 
 if TYPE_CHECKING:
-    from bidaf_keras import Answer, Document, Reader
+    from bidaf_keras.answering.answers import Answer
+    from bidaf_keras.answering.reader import Reader
+    from bidaf_keras.documents.document import Document
 
 _files = click.argument("files", nargs=-1, type=options.PATH)
 _context = click.option("--context", help="The text itself, in place of a file.")
@@ -31,6 +33,7 @@ _context = click.option("--context", help="The text itself, in place of a file."
 @click.option("--top-k", type=options.COUNT, default=1, help="How many answers to give.")
 @options.min_score
 @options.provider
+@options.encoding
 @options.as_json
 def ask(
     question: str,
@@ -40,13 +43,14 @@ def ask(
     top_k: int,
     min_score: float,
     provider: str,
+    encoding: str | None,
     as_json: bool,
 ) -> None:
     """Answer a question about one or more texts.
 
     FILES are plain text or Markdown. '-', or no file and no --context, reads standard input.
     """
-    documents = _documents(files, context)
+    documents = _documents(files, context, encoding)
     answers = _reader(model, provider).top_answers(question, documents, top_k, min_score=min_score)
     if as_json:
         print(json.dumps(list(map(dataclasses.asdict, answers)), indent=2))
@@ -62,17 +66,20 @@ def ask(
 @options.min_score
 @options.threads
 @options.provider
-def predict(data: Path, output: Path, model: str, min_score: float, threads: int | None, provider: str) -> None:
+@options.encoding
+def predict(
+    data: Path, output: Path, model: str, min_score: float, threads: int | None, provider: str, encoding: str | None
+) -> None:
     """Answer every question of a data set.
 
     DATA is JSON, JSON Lines, Parquet, CSV or TSV.
     """
+    from bidaf_keras.answering import prediction
     from bidaf_keras.data.reading import read_examples
     from bidaf_keras.data.scoring import check_distinct_ids
-    from bidaf_keras.inference import prediction
 
     check_output(output, [data])
-    examples = read_examples(data)
+    examples = read_examples(data, encoding)
     check_distinct_ids(examples)
     with new_file(output) as draft:
         answers = prediction.predict(_reader(model, provider, threads), examples, min_score)
@@ -88,6 +95,7 @@ def predict(data: Path, output: Path, model: str, min_score: float, threads: int
 @options.min_score
 @options.threads
 @options.provider
+@options.encoding
 @options.as_json
 def evaluate(
     data: Path,
@@ -96,16 +104,17 @@ def evaluate(
     min_score: float,
     threads: int | None,
     provider: str,
+    encoding: str | None,
     as_json: bool,
 ) -> None:
     """Print exact match and F1 on a data set, in percent."""
+    from bidaf_keras.answering import prediction
     from bidaf_keras.data import scoring
     from bidaf_keras.data.reading import read_examples, read_predictions
-    from bidaf_keras.inference import prediction
 
     if model and predictions:
         raise BiDAFError("Give --model or --predictions, not both.")
-    examples = read_examples(data)
+    examples = read_examples(data, encoding)
     scoring.check_labelled(examples)
     if predictions:
         scores = scoring.score_predictions(read_predictions(predictions), examples)
@@ -125,32 +134,36 @@ def evaluate(
 @_context
 @click.option("--output", type=options.PATH, default="explanation.html", help="The HTML page to write.")
 @options.model
-def explain(question: str, files: Sequence[Path], context: str | None, output: Path, model: str) -> None:
+@options.encoding
+def explain(
+    question: str, files: Sequence[Path], context: str | None, output: Path, model: str, encoding: str | None
+) -> None:
     """Write a page that shows where the model looked."""
-    from bidaf_keras.inference.explanation import render_explanation
+    from bidaf_keras.answering.explanation import render_explanation
 
     check_output(output, files)
-    page = render_explanation(_reader(model, "auto"), question, _documents(files, context))
+    page = render_explanation(_reader(model, "auto"), question, _documents(files, context, encoding))
     with new_file(output) as draft:
         draft.write_text(page, "utf-8", "replace")
     print(output)
 
 
 def _reader(model: str, provider: str, threads: int | None = None) -> "Reader":
-    from bidaf_keras.inference.reader import Reader, needs_framework
+    from bidaf_keras.answering.reader import Reader
+    from bidaf_keras.runtimes.loading import needs_framework
 
     if needs_framework(model):
         load_framework()
     return Reader.load(model, provider=provider, threads=threads)
 
 
-def _documents(files: Sequence[Path], context: str | None) -> "list[Document]":
-    from bidaf_keras.inference.document import MAX_DOCUMENT_BYTES, Document
-    from bidaf_keras.text.files import decode, read_stream
+def _documents(files: Sequence[Path], context: str | None, encoding: str | None) -> "list[Document]":
+    from bidaf_keras.documents.document import MAX_DOCUMENT_BYTES, Document
+    from bidaf_keras.support.files import decode, read_stream
 
     def standard_input() -> Document:
         name = "Standard input"
-        return Document(decode(read_stream(sys.stdin.buffer, name, MAX_DOCUMENT_BYTES), name))
+        return Document(decode(read_stream(sys.stdin.buffer, name, MAX_DOCUMENT_BYTES), name, encoding))
 
     if not files and context is None:
         if sys.stdin is None or sys.stdin.isatty():
@@ -158,7 +171,7 @@ def _documents(files: Sequence[Path], context: str | None) -> "list[Document]":
         return [standard_input()]
     documents = [] if context is None else [Document(context)]
     for path in dict.fromkeys(files):
-        documents.append(standard_input() if str(path) == "-" else Document.from_file(path))
+        documents.append(standard_input() if str(path) == "-" else Document.from_file(path, encoding))
     return documents
 
 

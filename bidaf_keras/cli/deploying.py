@@ -4,26 +4,27 @@ import dataclasses
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from bidaf_keras.cli import options
+from bidaf_keras.cli.console import note
 from bidaf_keras.cli.process import load_framework
 from bidaf_keras.errors import BiDAFError, require_extra
-from bidaf_keras.exporters.parity_defaults import MIN_INT8_AGREEMENT, QUESTION_LIMIT, TOLERANCE
-from bidaf_keras.progress import note
+from bidaf_keras.publishing.settings import ParitySettings
+from bidaf_keras.storage.loading import StoredModel
 
 if TYPE_CHECKING:
     from bidaf_keras.data.examples import Example
-    from bidaf_keras.exporters.parity import Comparison
+    from bidaf_keras.publishing.parity import Comparison
 
 _model = click.option("--model", default="bundled", help="A model folder.")
 _data = click.option("--data", type=options.PATH, help="Your own questions, checked besides the built-in ones.")
 _agreement = click.option(
     "--min-int8-agreement",
     type=options.SHARE,
-    default=MIN_INT8_AGREEMENT,
+    default=ParitySettings.min_int8_agreement,
     help="The share of answers that int8 must keep.",
 )
 
@@ -33,14 +34,26 @@ _agreement = click.option(
 @_model
 @click.option("--int8", is_flag=True, help="Quantise the ONNX graph.")
 @_data
+@options.encoding
 @_agreement
 @options.as_json
-def export(output: Path, model: str, int8: bool, data: Path | None, min_int8_agreement: float, as_json: bool) -> None:
+def export(
+    output: Path,
+    model: str,
+    int8: bool,
+    data: Path | None,
+    encoding: str | None,
+    min_int8_agreement: float,
+    as_json: bool,
+) -> None:
     """Export to ONNX and SavedModel. Nothing is published unless both match Keras."""
-    examples = _prepare("bidaf export", model, data)
-    from bidaf_keras.exporters.release import export_model
+    examples = _prepare("bidaf export", model, data, encoding)
+    from bidaf_keras.publishing.release import ParityError, export_model
 
-    results = export_model(model, output, int8, examples, min_int8_agreement)
+    try:
+        results = export_model(model, output, int8=int8, examples=examples, min_int8_agreement=min_int8_agreement)
+    except ParityError as error:
+        results = error.comparisons
     _report(results, as_json, "The exports do not match the Keras model, so nothing was published.")
 
 
@@ -48,50 +61,39 @@ def export(output: Path, model: str, int8: bool, data: Path | None, min_int8_agr
 @click.argument("folder", type=options.PATH)
 @_model
 @_data
-@click.option("--limit", type=options.COUNT, default=QUESTION_LIMIT, help="How many questions to take from --data.")
-@click.option("--tolerance", type=options.AMOUNT, default=TOLERANCE, help="The largest logit difference that passes.")
+@options.encoding
+@click.option(
+    "--limit", type=options.COUNT, default=ParitySettings.limit, help="How many questions to take from --data."
+)
+@click.option(
+    "--tolerance",
+    type=options.AMOUNT,
+    default=ParitySettings.tolerance,
+    help="The largest logit difference that passes.",
+)
 @_agreement
 @click.option("--provider", type=options.PROVIDERS, default="cpu", help="Where ONNX Runtime computes.")
 @options.as_json
-def parity(
-    folder: Path,
-    model: str,
-    data: Path | None,
-    limit: int,
-    tolerance: float,
-    min_int8_agreement: float,
-    provider: str,
-    as_json: bool,
-) -> None:
+def parity(folder: Path, model: str, data: Path | None, encoding: str | None, as_json: bool, **settings: Any) -> None:
     """Compare exports with the Keras model.
 
     FOLDER is the output of `bidaf export`, or one export in it. The exit status is 1 if they differ.
     """
-    examples = _prepare("bidaf parity", model, data)
-    from bidaf_keras.exporters.parity import check_parity, find_exports
-    from bidaf_keras.model import BiDAF
+    examples = _prepare("bidaf parity", model, data, encoding)
+    from bidaf_keras.publishing.parity import check_parity, find_exports
 
     exports = find_exports(folder)
-    results = check_parity(
-        BiDAF.load(model),
-        exports,
-        examples,
-        limit=limit,
-        tolerance=tolerance,
-        min_int8_agreement=min_int8_agreement,
-        provider=provider,
-    )
+    results = check_parity(StoredModel.open(model).data(), exports, examples, ParitySettings(**settings))
     _report(results, as_json, f"{folder} does not match the Keras model '{model}'.")
 
 
-def _prepare(command: str, model: str, data: Path | None) -> "list[Example]":
+def _prepare(command: str, model: str, data: Path | None, encoding: str | None) -> "list[Example]":
     """Find the quick mistakes before TensorFlow takes its seconds to load."""
     from bidaf_keras.data.reading import read_examples
-    from bidaf_keras.storage import StoredModel
 
     require_extra("train", command, "keras", "tensorflow", "tensorflow_text", "tensorflow_serving", "tf2onnx")
     StoredModel.open(model)
-    examples = read_examples(data) if data else []
+    examples = read_examples(data, encoding) if data else []
     load_framework()
     from bidaf_keras.backend import is_tensorflow
 

@@ -15,4 +15,5 @@ model = click.option("--model", default="bundled", help="A model folder, an expo
 provider = click.option("--provider", type=PROVIDERS, default="auto", help="Where ONNX Runtime computes.")
 threads = click.option("--threads", type=COUNT, help="By default, one for each core.")
 min_score = click.option("--min-score", type=SHARE, default=0.0, help="Give no answer below this score.")
+encoding = click.option("--encoding", help="The input's encoding, such as cp1250. By default it is detected.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

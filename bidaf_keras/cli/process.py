@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 
+from bidaf_keras.cli.console import note
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.progress import note
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
 

@@ -1,8 +1,9 @@
-"""`train`, and the commands that prepare its data."""
+"""`train`, `average`, and the commands that prepare data for training."""
 
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -20,34 +21,23 @@ DEFAULT_TEACHER = "distilbert/distilbert-base-cased-distilled-squad"
 @click.option("--preset", help="The architecture: plus, lean or paper. By default plus, or what --from has.")
 @click.option("--vectors", help="A word-vector file, or 'bundled'.")
 @click.option("--from", "start_from", help="Fine-tune a model folder, or 'bundled'.")
-@click.option("--recipe", help="adamw (the default), paper, distilled, or finetune (the default with --from).")
+@click.option(
+    "--recipe", "recipe_name", help="adamw (the default), paper, distilled, or finetune (the default with --from)."
+)
 @click.option("--epochs", type=int)
 @click.option("--batch-size", type=int)
 @click.option("--learning-rate", type=float)
 @click.option("--seed", type=int)
 @click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Any setting; may be repeated.")
 @click.option("--config", type=options.PATH, help="A TOML or JSON file of settings. Flags win over it.")
+@options.encoding
 @click.option("--devices", help="Such as cpu or gpu:0,gpu:1. By default all GPUs.")
-@click.option("--time-limit", type=options.AMOUNT, help="Seconds until it saves and stops.")
-@click.option("--checkpoint-every", type=options.AMOUNT, default=120, help="Seconds between checkpoints.")
+@click.option("--time-limit", "time_limit_seconds", type=options.AMOUNT, help="Seconds until it saves and stops.")
+@click.option(
+    "--checkpoint-every", "checkpoint_seconds", type=options.AMOUNT, default=120, help="Seconds between checkpoints."
+)
 @click.option("--overwrite", is_flag=True, help="Replace a model or an unfinished run.")
-def train(
-    data: tuple[Path, ...],
-    output: Path,
-    shares: tuple[float, ...],
-    validation: Path | None,
-    preset: str | None,
-    vectors: str | None,
-    start_from: str | None,
-    recipe: str | None,
-    assignments: Sequence[str],
-    config: Path | None,
-    devices: str | None,
-    time_limit: float | None,
-    checkpoint_every: float,
-    overwrite: bool,
-    **flags: float | None,
-) -> None:
+def train(assignments: Sequence[str], config: Path | None, **given: Any) -> None:
     """Train or fine-tune a model.
 
     DATA is one or more files of questions with answers, as JSON, JSON Lines, Parquet, CSV or TSV. The same
@@ -58,22 +48,10 @@ def train(
 
     settings = read_settings(config) if config else {}
     settings |= dict(map(parse_setting, assignments))
-    settings |= {name: value for name, value in flags.items() if value is not None}
-    job = TrainingJob(
-        data=data,
-        output=output,
-        shares=shares,
-        validation=validation,
-        vectors=vectors,
-        start_from=start_from,
-        preset=preset,
-        recipe_name=recipe,
-        settings=settings,
-        devices=devices,
-        overwrite=overwrite,
-        time_limit_seconds=time_limit,
-        checkpoint_seconds=checkpoint_every,
-    )
+    for name in ("epochs", "batch_size", "learning_rate", "seed"):
+        if (value := given.pop(name)) is not None:
+            settings[name] = value
+    job = TrainingJob(settings=settings, **given)
     job.check()
     keep_freed_memory()
     load_framework()
@@ -83,15 +61,47 @@ def train(
 
 
 @click.command()
+@click.argument("first")
+@click.argument("second")
+@click.option("--output", type=options.PATH, required=True, help="The new model folder.")
+@click.option("--share", type=options.SHARE, default=0.5, help="The first model's share.")
+@click.option("--validation", type=options.PATH, help="A data set that calibrates scores.")
+@click.option("--overwrite", is_flag=True, help="Replace a model.")
+@options.encoding
+def average(
+    first: str, second: str, output: Path, share: float, validation: Path | None, overwrite: bool, encoding: str | None
+) -> None:
+    """Average the weights of two models.
+
+    FIRST and SECOND are model folders or 'bundled'. One must have been trained from the other, or both from a third.
+    """
+    from bidaf_keras.data.reading import read_examples
+    from bidaf_keras.data.scoring import check_labelled
+    from bidaf_keras.storage.loading import StoredModel
+    from bidaf_keras.storage.saving import check_replaceable
+    from bidaf_keras.training.averaging import average_models
+
+    check_replaceable(output, overwrite)
+    examples = read_examples(validation, encoding) if validation else []
+    check_labelled(examples)
+    data = average_models(StoredModel.open(first).data(), StoredModel.open(second).data(), share)
+    load_framework()
+    from bidaf_keras.training.finishing import finish_model
+
+    finish_model(data, examples, output, overwrite)
+
+
+@click.command()
 @options.data
 @click.option("--output", type=options.PATH, required=True, help="A JSON Lines file for `bidaf train`.")
 @click.option("--teacher", default=DEFAULT_TEACHER, help="A Hugging Face question-answering model or folder.")
 @click.option("--batch-size", type=options.COUNT, default=16)
-def label(data: Path, output: Path, teacher: str, batch_size: int) -> None:
+@options.encoding
+def label(data: Path, output: Path, teacher: str, batch_size: int, encoding: str | None) -> None:
     """Add a teacher model's predictions to a data set, for distillation."""
     from bidaf_keras.training.teacher import write_labels
 
-    write_labels(data, output, teacher, batch_size)
+    write_labels(data, output, teacher, batch_size, encoding)
 
 
 @click.command()

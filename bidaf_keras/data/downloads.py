@@ -1,5 +1,6 @@
 """Fetches SQuAD and GloVe from their official addresses."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -7,8 +8,9 @@ from typing import NamedTuple
 import pooch
 
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.progress import note
-from bidaf_keras.settings import check_names
+from bidaf_keras.support.checks import check_names
+
+_log = logging.getLogger(__name__)
 
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 _RETRIES = 2
@@ -54,7 +56,7 @@ def fetch(names: Sequence[str], folder: Path | None = None) -> Iterator[Path]:
 
 
 def _download(source: Source, path: Path) -> None:
-    note(f"Downloading {source.url}")
+    _log.info(f"Downloading {source.url}")
     path.parent.mkdir(parents=True, exist_ok=True)
     files = pooch.Pooch(path.parent, "", {path.name: source.sha256}, {path.name: source.url}, _RETRIES)
     try:

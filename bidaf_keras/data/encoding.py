@@ -111,7 +111,9 @@ class EncodedExamples:
             teacher = _teacher_rows(teacher_tokens - first, example.teacher.logits, len(window))
             if start == NO_LABEL and (teacher[:, :TEACHER_SLOTS] == NO_LABEL).all(axis=1).any():
                 raise _Unusable("the teacher's answer is longer than max_context_tokens")
-        return EncodedExample(example.question, example.answers or (), context.number, first, window, start, end, teacher)
+        return EncodedExample(
+            example.question, example.answers or (), context.number, first, window, start, end, teacher
+        )
 
     def _gold_span(self, example: Example, offsets: np.ndarray) -> tuple[int, int]:
         location = locate_answer(example)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bidaf_keras.data.encoding import NO_ANSWER, EncodedExample, EncodedExamples
-from bidaf_keras.inference.ranking import stem
+from bidaf_keras.text.stems import stem
 from bidaf_keras.text.stop_words import STOP_WORDS
 from bidaf_keras.text.tokens import lower_all, tokenize
 

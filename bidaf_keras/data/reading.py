@@ -12,21 +12,21 @@ from bidaf_keras.data.examples import Example
 from bidaf_keras.data.records import NumberText, field_name, to_example
 from bidaf_keras.data.tables import Record, delimited_records, parquet_records
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.text.files import MEGABYTE, decode, read_bytes
+from bidaf_keras.support.files import MEGABYTE, decode, read_bytes
 
 MAX_DATA_BYTES = 2048 * MEGABYTE
 
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 
 
-def read_examples(path: str | PathLike[str]) -> list[Example]:
+def read_examples(path: str | PathLike[str], encoding: str | None = None) -> list[Example]:
     """Read SQuAD JSON, flat JSON or JSON Lines, MRQA, Parquet, CSV or TSV; plain, gzipped or zipped.
 
     An example without an id gets its position in the file, counted from 1.
     """
     contexts: dict[str, str] = {}  # flat layouts repeat a context for each question, and one copy will do
     examples: list[Example] = []
-    for record, place in _records(Path(path)):
+    for record, place in _records(Path(path), encoding):
         example = to_example(record, place)
         context = contexts.setdefault(example.context, example.context)
         examples.append(dataclasses.replace(example, context=context, id=example.id or str(len(examples) + 1)))
@@ -35,9 +35,9 @@ def read_examples(path: str | PathLike[str]) -> list[Example]:
     return examples
 
 
-def read_predictions(path: Path) -> dict[str, str]:
+def read_predictions(path: Path, encoding: str | None = None) -> dict[str, str]:
     """An {id: answer} file, as `bidaf predict` and the SQuAD leaderboard use."""
-    values = [value for value, _ in _json_values(decode(read_bytes(path, MAX_DATA_BYTES), path), path)]
+    values = [value for value, _ in _json_values(decode(read_bytes(path, MAX_DATA_BYTES), path, encoding), path)]
     if len(values) != 1 or not isinstance(values[0], dict):
         raise BiDAFError(f"{path} must be one JSON object that maps each question's id to its answer.")
     for key, answer in values[0].items():
@@ -46,12 +46,12 @@ def read_predictions(path: Path) -> dict[str, str]:
     return {key: "" if answer is None else str(answer) for key, answer in values[0].items()}
 
 
-def _records(path: Path) -> Iterator[Record]:
+def _records(path: Path, encoding: str | None) -> Iterator[Record]:
     data = read_bytes(path, MAX_DATA_BYTES)
     if data.startswith(b"PAR1"):
         yield from parquet_records(data, path, MAX_DATA_BYTES)
         return
-    text = decode(data, path)
+    text = decode(data, path, encoding)
     del data
     if re.match(r"[\s\ufeff]*(\{|\[\s*[\[{\]])", text):
         for value, place in _json_values(text, path):

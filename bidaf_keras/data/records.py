@@ -8,7 +8,7 @@ import numpy as np
 
 from bidaf_keras.data.examples import Example, TeacherLabels
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.storage import check_version
+from bidaf_keras.storage.layout import check_version
 
 _ALIASES = {
     "question": ("question", "questions", "query"),

@@ -10,7 +10,7 @@ from typing import Any
 
 from bidaf_keras.data.records import field_name, parse_answers_cell
 from bidaf_keras.errors import BiDAFError, require_extra
-from bidaf_keras.text.files import MEGABYTE
+from bidaf_keras.support.files import MEGABYTE
 
 Record = tuple[Any, str]  # the record and its place
 

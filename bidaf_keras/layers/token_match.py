@@ -2,8 +2,8 @@
 
 from keras import ops
 
+from bidaf_keras.config import PADDING_ID, UNKNOWN_ID
 from bidaf_keras.layers.common import Tensor
-from bidaf_keras.text.vocabulary import PADDING_ID, UNKNOWN_ID
 
 
 def match_flags(context_words: Tensor, context_chars: Tensor, question_words: Tensor, question_chars: Tensor) -> Tensor:

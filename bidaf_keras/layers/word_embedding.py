@@ -3,8 +3,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from bidaf_keras.config import UNKNOWN_ID
 from bidaf_keras.layers.common import Shape, Tensor, register
-from bidaf_keras.text.vocabulary import UNKNOWN_ID
 
 
 @register

@@ -1,1 +1,1 @@
-"""Text: files, tokens, vocabulary and word vectors. Imports no framework."""
+"""From text to the model's inputs: tokens, words and their vectors."""

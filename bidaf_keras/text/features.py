@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidaf_keras.text.tokens import BYTES_PER_TOKEN, char_ids
+from bidaf_keras.config import BYTES_PER_TOKEN
+from bidaf_keras.text.tokens import char_ids
 from bidaf_keras.text.vocabulary import Vocabulary
 
 # Each input's shape. Keras, ONNX and the SavedModel all take them as int32, in this order.

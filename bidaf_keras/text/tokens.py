@@ -1,15 +1,15 @@
-"""The tokeniser. `exporters/graph_text.py` is its twin inside the served graph."""
+"""The tokeniser. `graphs/graph_text.py` is its twin inside the served graph."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-BYTES_PER_TOKEN = 16
+from bidaf_keras.config import BYTES_PER_TOKEN
 
 _LETTER = r"[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}]"
 # A run of letters, a run of digits, or one other visible character. RE2 syntax.
@@ -103,6 +103,16 @@ def tokenize(text: str) -> tuple[list[str], np.ndarray]:
     if _is_all_capitals(text):
         tokens = lower_all(tokens)
     return tokens, offsets
+
+
+class Tokenized(NamedTuple):
+    text: str
+    tokens: list[str]
+    offsets: np.ndarray
+
+    @classmethod
+    def of(cls, text: str) -> "Tokenized":
+        return cls(text, *tokenize(text))
 
 
 def char_ids(tokens: list[str]) -> np.ndarray:

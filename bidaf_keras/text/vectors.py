@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.text.files import MEGABYTE, open_unpacked, unicode_encoding
+from bidaf_keras.support.files import MEGABYTE, open_unpacked, unicode_encoding
 
 Row = tuple[str, np.ndarray]
 

@@ -6,35 +6,25 @@ from contextlib import closing
 from itertools import repeat
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Protocol
 
 import numpy as np
 
+from bidaf_keras.config import FIRST_WORD_ID, UNKNOWN_ID
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.storage.model_data import WordTable
 from bidaf_keras.text.tokens import lower, lower_all, normalize, token_offsets, tokenize
 
-if TYPE_CHECKING:
-    from bidaf_keras.data.examples import Example
-
-PADDING_ID = 0
-UNKNOWN_ID = 1
-FIRST_WORD_ID = 2
 DEFAULT_SIZE = 60_000
 
 
-class WordTable(NamedTuple):
-    """Frozen vectors, a row per word id. Row i stands for `values[i] * scales[i]`."""
+class QuestionAndContext(Protocol):
+    @property
+    def question(self) -> str: ...
 
-    values: np.ndarray  # (rows, width) int8
-    scales: np.ndarray  # (rows,) float32
-
-    @classmethod
-    def quantize(cls, vectors: np.ndarray) -> "WordTable":
-        """Pack one vector per word, after zero rows for padding and unknown words."""
-        vectors = np.pad(vectors.astype(np.float32), [(FIRST_WORD_ID, 0), (0, 0)])
-        scales = np.abs(vectors).max(axis=1) / np.float32(127)
-        values = np.rint(vectors / np.where(scales > 0, scales, 1)[:, None])
-        return cls(values.astype(np.int8), scales)
+    @property
+    def context(self) -> str: ...
 
 
 class Vocabulary:
@@ -65,17 +55,17 @@ class Vocabulary:
 
         `path` may also be "bundled" or a model folder, to reuse that model's words and vectors.
         """
-        from bidaf_keras.storage import StoredModel
         from bidaf_keras.text.vectors import read_vectors
 
         if size < 1:
             raise BiDAFError(f"A vocabulary's size must be at least 1. Received: size={size}")
         if path == "bundled" or Path(path).is_dir():
-            source = StoredModel.open(path).vocabulary()
-            if source.table is None:
+            stored = StoredModel.open(path)
+            table = stored.word_table()
+            if table is None:
                 raise BiDAFError(f"{path} has no frozen word vectors to reuse.")
             rows = FIRST_WORD_ID + size
-            return cls(source.words[:size], WordTable(source.table.values[:rows], source.table.scales[:rows]))
+            return cls(stored.words()[:size], WordTable(table.values[:rows], table.scales[:rows]))
 
         vectors: dict[str, np.ndarray] = {}
         with closing(read_vectors(Path(path))) as rows_in_file:
@@ -90,7 +80,9 @@ class Vocabulary:
         return cls(vectors, WordTable.quantize(np.stack(list(vectors.values()))))
 
     @classmethod
-    def from_examples(cls, examples: Iterable["Example"], size: int = DEFAULT_SIZE, min_count: int = 2) -> "Vocabulary":
+    def from_examples(
+        cls, examples: Iterable[QuestionAndContext], size: int = DEFAULT_SIZE, min_count: int = 2
+    ) -> "Vocabulary":
         """The commonest words of the examples. Rarer ones stay unknown, so the model learns to meet those."""
         texts = dict.fromkeys(text for example in examples for text in (example.context, example.question))
         counts = Counter(lower(token) for text in texts for token in tokenize(text)[0])

@@ -1,1 +1,1 @@
-"""Training: batches, loss, recipes, distribution and checkpoints."""
+"""Training runs: recipes, checkpoints, devices and the teacher."""

@@ -2,16 +2,33 @@
 
 import dataclasses
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from bidaf_keras import storage
 from bidaf_keras.config import ADJUSTABLE_SETTINGS, REMOVABLE_PARTS, BiDAFConfig, adjust_trained
 from bidaf_keras.data.negatives import DEFAULT_NEGATIVES
 from bidaf_keras.data.sampling import check_shares
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.settings import check_names
+from bidaf_keras.storage.layout import WEIGHTS
+from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.storage.saving import check_replaceable
+from bidaf_keras.support.checks import check_names
 from bidaf_keras.training.recipes import RECIPES, Recipe, split_settings
+from bidaf_keras.training.run_state import CHECKPOINT, read_state
+
+# By the checksum of their weights.
+_EARLIER_BUNDLED_MODELS = {
+    "a74fa8576b4c4b1d1b418d32f571b00bb27a6dc4909518f7023099529d000514": BiDAFConfig.preset("plus"),
+}
+
+
+class Origin(NamedTuple):
+    """The trained model that a run starts from."""
+
+    config: BiDAFConfig
+    weights_sha256: str | None
+    is_replaced: bool = False  # it was the bundled model of an earlier release
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +37,7 @@ class TrainingJob:
     output: Path
     shares: tuple[float, ...] = ()
     validation: Path | None = None
+    encoding: str | None = None
     vectors: str | None = None
     start_from: str | None = None
     preset: str | None = None
@@ -36,6 +54,22 @@ class TrainingJob:
         output = self.output.resolve()
         return output.with_name(f"{output.name}.run")
 
+    @cached_property
+    def origin(self) -> Origin | None:
+        if self.start_from is None:
+            return None
+        stored = StoredModel.open(self.start_from)
+        present = Origin(stored.config, stored.manifest["files"].get(WEIGHTS))
+        checkpoint = self.run_folder / CHECKPOINT
+        if self.start_from != "bundled" or not checkpoint.exists():
+            return present
+        # A stopped run has all its weights in its checkpoint, so it can go on after the bundled model has changed.
+        state = read_state(checkpoint)
+        began_with = state.identity["starting_weights_sha256"]
+        if not state.steps_done or began_with not in _EARLIER_BUNDLED_MODELS:
+            return present
+        return Origin(_EARLIER_BUNDLED_MODELS[began_with], began_with, is_replaced=True)
+
     def recipe(self) -> Recipe:
         name = self.recipe_name or ("finetune" if self.start_from else "adamw")
         check_names([name], RECIPES, "recipe")
@@ -44,12 +78,12 @@ class TrainingJob:
 
     def config(self) -> BiDAFConfig:
         changes = split_settings(self.settings)[1]
-        if self.start_from is None:
+        if self.origin is None:
             default_preset = "paper" if self.recipe_name == "paper" else "plus"
             return BiDAFConfig.preset(self.preset or default_preset, **changes)
         if self.vectors:
             raise BiDAFError("--from keeps that model's words, so drop --vectors.")
-        trained = storage.StoredModel.open(self.start_from).config
+        trained = self.origin.config
         return adjust_trained(trained, _preset_changes(trained, self.preset) | changes)
 
     def check(self) -> None:
@@ -57,7 +91,7 @@ class TrainingJob:
         if recipe.negatives and not (config.relevance or config.no_answer):
             raise BiDAFError("Only a model with relevance=true or no_answer=true can learn from negatives.")
         check_shares(self.shares, len(self.data))
-        storage.check_replaceable(self.output, self.overwrite)
+        check_replaceable(self.output, self.overwrite)
 
 
 def _preset_changes(trained: BiDAFConfig, preset: str | None) -> dict[str, Any]:

@@ -9,33 +9,34 @@ from typing import Any
 
 from bidaf_keras.backend import keras
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.fitting.batch_maker import BatchMaker
 from bidaf_keras.model import BiDAF
-from bidaf_keras.training.batches import Batches
-from bidaf_keras.training.checkpoints import RunState, save_checkpoint
+from bidaf_keras.training.checkpoints import save_checkpoint
 from bidaf_keras.training.devices import Devices
 from bidaf_keras.training.optimizers import WeightAverage
 from bidaf_keras.training.reporting import Reporter
+from bidaf_keras.training.run_state import RunState
 
 
 class _RestOfEpoch(keras.utils.PyDataset):
     """An epoch's batches from `first` on. Keras may restart it without moving to the next epoch."""
 
-    def __init__(self, batches: Batches, epoch: int, first: int) -> None:
+    def __init__(self, batches: BatchMaker, epoch: int, first: int) -> None:
         super().__init__()
-        batches._start_epoch(epoch)
+        batches.start_epoch(epoch)
         self._batches, self._first = batches, first
 
     def __len__(self) -> int:
         return len(self._batches) - self._first
 
     def __getitem__(self, index: int) -> Any:
-        return self._batches[self._first + index]
+        return self._batches.batch(self._first + index)
 
 
 @dataclass
 class TrainingLoop:
     model: BiDAF
-    batches: Batches
+    batches: BatchMaker
     average: WeightAverage
     state: RunState
     devices: Devices

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.settings import check, check_names, check_range, check_types, setting_names
-from bidaf_keras.text.files import MEGABYTE, read_text
+from bidaf_keras.support.checks import check, check_names, check_range, check_types, setting_names
+from bidaf_keras.support.files import MEGABYTE, read_text
 from bidaf_keras.text.vocabulary import DEFAULT_SIZE
 
 

@@ -1,12 +1,16 @@
-"""What a run shows: progress on standard error, TensorBoard logs and a learning curve."""
+"""What a run shows: progress, TensorBoard logs and a learning curve."""
 
+import io
+import logging
 import time
 from importlib.util import find_spec
 from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from bidaf_keras.progress import ProgressBar, note
+from bidaf_keras.support.progress import Progress
+
+_log = logging.getLogger(__name__)
 
 _LOG_EVERY_STEPS = 20
 
@@ -15,7 +19,7 @@ class Reporter:
     """Reports one run. Without a `log_folder`, as on workers other than the chief, it writes no file."""
 
     def __init__(self, log_folder: Path | None, steps_done: int, total_steps: int) -> None:
-        self._bar = ProgressBar("Training", total_steps, steps_done)
+        self._bar = Progress("Training", total_steps, steps_done)
         self._events: Any = None
         if log_folder is not None and find_spec("tensorboard") is not None:
             # TensorBoard's own writer, because tf.summary would need TensorFlow on the torch backend.
@@ -39,7 +43,7 @@ class Reporter:
 
     def epoch(self, steps_done: int, results: dict[str, float]) -> None:
         scores = {name: value for name, value in results.items() if name != "epoch"}
-        note(f"Epoch {results['epoch']}: " + ", ".join(f"{name} {value:.2f}" for name, value in scores.items()))
+        _log.info(f"Epoch {results['epoch']}: " + ", ".join(f"{name} {value:.2f}" for name, value in scores.items()))
         self._log(steps_done, scores)
 
     def _log(self, step: int, scalars: dict[str, float]) -> None:
@@ -52,10 +56,18 @@ class Reporter:
             self._events.flush()
 
 
-def draw_learning_curve(history: list[dict[str, float]], path: Path) -> None:
+def remove_event_files(log_folder: Path) -> None:
+    """An earlier run's curves would be drawn over a new one's. Whatever else is in the folder stays."""
+    for path in log_folder.glob("events.out.tfevents.*"):
+        if not path.name.endswith(".v2"):  # those are from tf.summary, so not ours
+            path.unlink()
+
+
+def learning_curve(history: list[dict[str, float]]) -> bytes | None:
+    """A PNG picture."""
     if find_spec("matplotlib") is None:
-        note("matplotlib is not installed, so no learning curve was drawn.")
-        return
+        _log.info("matplotlib is not installed, so no learning curve was drawn.")
+        return None
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
@@ -71,4 +83,6 @@ def draw_learning_curve(history: list[dict[str, float]], path: Path) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)
         axes.legend()
-    figure.savefig(path, dpi=120)
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=120)
+    return picture.getvalue()

@@ -2,33 +2,36 @@
 
 import dataclasses
 import json
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bidaf_keras.atomic import check_output, new_file
 from bidaf_keras.data.encoding import TEACHER_SLOTS
 from bidaf_keras.data.examples import Example, TeacherLabels
 from bidaf_keras.data.reading import read_examples
 from bidaf_keras.data.records import to_record
 from bidaf_keras.errors import BiDAFError, require_extra
-from bidaf_keras.progress import ProgressBar, note
+from bidaf_keras.support.atomic import check_output, new_file
+from bidaf_keras.support.progress import Progress
 from bidaf_keras.text.tokens import is_blank, replace_surrogates
+
+_log = logging.getLogger(__name__)
 
 _MAX_PIECES = 512
 _MAX_QUESTION_PIECES = 64
 
 
-def write_labels(data: Path, output: Path, teacher_name: str, batch_size: int) -> None:
+def write_labels(data: Path, output: Path, teacher_name: str, batch_size: int, encoding: str | None) -> None:
     require_extra("teacher", "bidaf label", "torch", "transformers")
     check_output(output, [data])
-    examples = read_examples(data)
+    examples = read_examples(data, encoding)
     with new_file(output) as draft, draft.open("w", encoding="utf-8") as file:
         teacher = Teacher(teacher_name, batch_size)
         unlabelled = 0
-        with ProgressBar("Labelling", len(examples)) as bar:
+        with Progress("Labelling", len(examples)) as bar:
             for first in range(0, len(examples), batch_size):
                 batch = examples[first : first + batch_size]
                 for example, labels in zip(batch, teacher.label(batch), strict=True):
@@ -36,7 +39,7 @@ def write_labels(data: Path, output: Path, teacher_name: str, batch_size: int) -
                     record = to_record(dataclasses.replace(example, teacher=labels), teacher_name)
                     file.write(json.dumps(record) + "\n")
                 bar.update(first + len(batch))
-    note(f"Wrote {len(examples):,} examples to {output}. {unlabelled:,} were blank and have no teacher labels.")
+    _log.info(f"Wrote {len(examples):,} examples to {output}. {unlabelled:,} were blank and have no teacher labels.")
 
 
 class Teacher:

@@ -1,41 +1,39 @@
 """One training run, from a data file to a model folder."""
 
 import dataclasses
-import hashlib
-import json
-import platform
-import shutil
+import logging
 import signal
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 from typing import Any
 
-from bidaf_keras import __version__, storage
-from bidaf_keras.atomic import draft_folder, publish_folder
-from bidaf_keras.backend import keras
+from bidaf_keras.backend import dtype_policy, keras
 from bidaf_keras.config import ADJUSTABLE_SETTINGS, REMOVABLE_PARTS
 from bidaf_keras.data.examples import Example
 from bidaf_keras.data.reading import read_examples
-from bidaf_keras.data.records import to_record
 from bidaf_keras.data.sampling import Mixture
 from bidaf_keras.data.scoring import check_labelled
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.model import BiDAF, named_weights, plain_copy, write_model_folder
-from bidaf_keras.progress import note
+from bidaf_keras.fitting.batch_maker import BatchMaker, BatchSettings
+from bidaf_keras.fitting.loss import SpanLoss
+from bidaf_keras.model import BiDAF, model_data
+from bidaf_keras.network import named_weights
+from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.text.vocabulary import Vocabulary
-from bidaf_keras.training.batches import Batches
-from bidaf_keras.training.checkpoints import CHECKPOINT, RunState, read_state, restore_arrays
+from bidaf_keras.training import provenance
+from bidaf_keras.training.checkpoints import restore_arrays
 from bidaf_keras.training.devices import Devices
+from bidaf_keras.training.finishing import finish_model
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.loop import TrainingLoop
-from bidaf_keras.training.loss import SpanLoss
 from bidaf_keras.training.optimizers import WeightAverage, make_optimizer
-from bidaf_keras.training.reporting import Reporter, draw_learning_curve
+from bidaf_keras.training.reporting import Reporter, learning_curve, remove_event_files
+from bidaf_keras.training.run_state import CHECKPOINT, RunState, read_state
 from bidaf_keras.training.validation import AveragedModel
+
+_log = logging.getLogger(__name__)
 
 
 def train(job: TrainingJob) -> dict[str, Any]:
@@ -43,14 +41,14 @@ def train(job: TrainingJob) -> dict[str, Any]:
     started = time.monotonic()
     job.check()
     recipe = job.recipe()
-    sources = [(str(path), read_examples(path)) for path in job.data]
+    sources = [(str(path), read_examples(path, job.encoding)) for path in job.data]
     examples = [example for _, source in sources for example in source]
-    validation = read_examples(job.validation) if job.validation else []
+    validation = read_examples(job.validation, job.encoding) if job.validation else []
     check_labelled(validation)
     devices = Devices(job.devices)
     vocabulary = _vocabulary(job, examples)
     batches = _batches(job, Mixture(sources, job.shares, recipe.epoch_examples), examples, vocabulary)
-    state = _starting_state(job, _identity(job, examples, vocabulary), devices)
+    state = _starting_state(job, provenance.run_identity(job, examples, vocabulary), devices)
     del examples, sources
     total_steps = recipe.epochs * len(batches)
     checkpoint = job.run_folder / CHECKPOINT
@@ -58,13 +56,13 @@ def train(job: TrainingJob) -> dict[str, Any]:
     # A resumed run must not repeat the dropout masks of its first steps.
     keras.utils.set_random_seed((recipe.seed + state.steps_done) % 2**32)
     with devices.scope():
-        model = _compiled_model(job, vocabulary, total_steps)
+        model = _compiled_model(job, vocabulary, total_steps, resumes=state.steps_done > 0)
         average = WeightAverage(list(named_weights(model).values()), recipe.average_decay)
         if state.steps_done:
             restore_arrays(checkpoint, model, average)
-    averaged = AveragedModel(plain_copy(model), average, validation if devices.is_chief else [])
+    averaged = AveragedModel(model_data(model), average, validation if devices.is_chief else [])
 
-    note(f"Training {sum(value.size for value in average.values):,} weights on {devices.description}.")
+    _log.info(f"Training {sum(value.size for value in average.values):,} weights on {devices.description}.")
     deadline = started + (float("inf") if job.time_limit_seconds is None else job.time_limit_seconds)
     logs = job.run_folder / "tensorboard" if devices.is_chief else None
     with (
@@ -87,56 +85,58 @@ def train(job: TrainingJob) -> dict[str, Any]:
         finished = loop.run(recipe.epochs)
 
     if not finished:
-        note(f"Stopped after step {state.steps_done:,} of {total_steps:,}. The same command resumes.")
+        _log.info(f"Stopped after step {state.steps_done:,} of {total_steps:,}. The same command resumes.")
     elif devices.is_chief:
-        _publish(job, averaged, state, _provenance(job, state, batches, devices))
+        data = dataclasses.replace(averaged.data(), training=_record(job, loop))
+        finish_model(data, validation, job.output, job.overwrite, learning_curve(state.history))
+        checkpoint.unlink()
     devices.mean(0)  # a worker that left early would take the chief down with it
     return {"finished": finished, "steps": state.steps_done, "history": state.history}
 
 
 def _vocabulary(job: TrainingJob, examples: list[Example]) -> Vocabulary:
     if job.start_from:
-        return storage.StoredModel.open(job.start_from).vocabulary()
+        stored = StoredModel.open(job.start_from)
+        return Vocabulary(stored.words(), stored.word_table())
     if job.vectors:
         return Vocabulary.from_vectors(job.vectors, job.recipe().vocabulary_size)
-    note("No --vectors, so word vectors are learned from the data. For English, --vectors bundled does better.")
+    _log.info("No --vectors, so word vectors are learned from the data. For English, --vectors bundled does better.")
     return Vocabulary.from_examples(examples, job.recipe().vocabulary_size)
 
 
-def _batches(job: TrainingJob, mixture: Mixture, examples: list[Example], vocabulary: Vocabulary) -> Batches:
+def _batches(job: TrainingJob, mixture: Mixture, examples: list[Example], vocabulary: Vocabulary) -> BatchMaker:
     recipe = job.recipe()
     if job.recipe_name == "distilled" and not any(example.teacher for example in examples):
         raise BiDAFError("The distilled recipe needs a teacher's labels, and the data has none. See `bidaf label`.")
-    batches = Batches(
-        mixture,
-        vocabulary,
-        recipe.batch_size,
+    config = job.config()
+    settings = BatchSettings(
+        batch_size=recipe.batch_size,
         max_context_tokens=recipe.max_context_tokens,
         max_question_tokens=recipe.max_question_tokens,
-        no_answer=job.config().no_answer or job.config().relevance,
+        no_answer=config.no_answer or config.relevance,
         augment=recipe.augment,
         negatives=recipe.negatives,
         seed=recipe.seed,
     )
-    note(f"Using {len(examples) - batches.skipped.total():,} of {len(examples):,} examples.")
-    for action, counts in (("Repaired", batches.repaired), ("Skipped", batches.skipped)):
+    batches = BatchMaker(mixture, vocabulary, settings)
+    repaired, skipped = batches.sampler.repaired, batches.sampler.skipped
+    _log.info(f"Using {len(examples) - skipped.total():,} of {len(examples):,} examples.")
+    for action, counts in (("Repaired", repaired), ("Skipped", skipped)):
         for cause, count in counts.most_common():
-            note(f"  {action} {count:,}: {cause}")
+            _log.info(f"  {action} {count:,}: {cause}")
     return batches
 
 
-def _compiled_model(job: TrainingJob, vocabulary: Vocabulary, total_steps: int) -> BiDAF:
+def _compiled_model(job: TrainingJob, vocabulary: Vocabulary, total_steps: int, resumes: bool) -> BiDAF:
     recipe, config = job.recipe(), job.config()
-    policy = keras.config.dtype_policy()
-    keras.config.set_dtype_policy(recipe.precision)
-    try:
-        if job.start_from:
+    with dtype_policy(recipe.precision):
+        if job.start_from and not resumes:
             changes = {name: getattr(config, name) for name in (*ADJUSTABLE_SETTINGS, *REMOVABLE_PARTS)}
             model = BiDAF.load(job.start_from, **changes)
         else:
             model = BiDAF(config, vocabulary)
-    finally:
-        keras.config.set_dtype_policy(policy)
+    if job.settings.get("word_size", model.config.word_size) != model.config.word_size:
+        _log.warning(f"The word vectors are {model.config.word_size} wide, so that is word_size.")
     loss = {
         name: SpanLoss(config.no_answer, recipe.teacher_weight, recipe.temperature, config.relevance)
         for name in ("start", "end")
@@ -146,42 +146,25 @@ def _compiled_model(job: TrainingJob, vocabulary: Vocabulary, total_steps: int) 
     return model
 
 
-def _identity(job: TrainingJob, examples: list[Example], vocabulary: Vocabulary) -> dict[str, Any]:
-    """All that decides the weights. Data counts by content, so a run may resume on another machine."""
-    data = hashlib.sha256()
-    for example in examples:
-        data.update(json.dumps(to_record(example)).encode())
-    words = hashlib.sha256("\n".join(vocabulary.words).encode())
-    for array in vocabulary.table or ():
-        words.update(array.tobytes())
-    source = storage.StoredModel.open(job.start_from).manifest["files"] if job.start_from else {}
-    return {
-        **dataclasses.asdict(job.recipe()),
-        **dataclasses.asdict(job.config()),
-        "shares": list(job.shares),
-        "examples_sha256": data.hexdigest(),
-        "vocabulary_sha256": words.hexdigest(),
-        "starting_weights_sha256": source.get(storage.WEIGHTS),
-    }
-
-
 def _starting_state(job: TrainingJob, identity: dict[str, Any], devices: Devices) -> RunState:
     checkpoint = job.run_folder / CHECKPOINT
     state = read_state(checkpoint) if checkpoint.exists() else RunState(identity)
-    if changed := [name for name, value in state.identity.items() if identity.get(name) != value]:
+    if changed := provenance.changed_settings(state.identity, identity):
         if not job.overwrite:
             raise BiDAFError(
                 f"{job.run_folder} holds an unfinished run that differs in {', '.join(changed)}. "
                 "Repeat its settings to resume it, or pass --overwrite to start again."
             )
+        if job.origin and job.origin.is_replaced:
+            raise BiDAFError(f"{checkpoint} began with an earlier bundled model. Delete it to start again.")
         state = RunState(identity)
     steps = state.steps_done
     if devices.mean(float(devices.mean(steps) != steps)):
         raise BiDAFError("The workers found different checkpoints. Give them all one shared output folder.")
     if steps:
-        note(f"Resuming after step {steps:,}.")
+        _log.info(f"Resuming after step {steps:,}.")
     elif devices.is_chief:
-        shutil.rmtree(job.run_folder / "tensorboard", ignore_errors=True)
+        remove_event_files(job.run_folder / "tensorboard")
     return state
 
 
@@ -207,39 +190,16 @@ def _stop_signal() -> Iterator[threading.Event]:
         restore()
 
 
-def _provenance(job: TrainingJob, state: RunState, batches: Batches, devices: Devices) -> dict[str, Any]:
-    def describe(name: Path | str | None) -> dict[str, str | None] | None:
-        if name is None:
-            return None
-        path = Path(name)
-        return {"name": path.name, "sha256": storage.sha256(path) if path.is_file() else None}
-
-    versions = {"python": platform.python_version(), "bidaf_keras": __version__}
-    for package in ("keras", keras.backend.backend(), "numpy", "tf2onnx"):
-        try:
-            versions[package] = version(package)
-        except PackageNotFoundError:
-            continue
-    sources = {"validation": job.validation, "vectors": job.vectors, "from": job.start_from}
+def _record(job: TrainingJob, loop: TrainingLoop) -> dict[str, Any]:
+    """What the manifest says about the run."""
     return {
-        "settings": state.identity,
-        "data": [describe(path) for path in job.data],
-        **{role: describe(name) for role, name in sources.items()},
-        "repaired": dict(batches.repaired),
-        "skipped": dict(batches.skipped),
-        "devices": devices.description,
-        "versions": versions,
-        "steps": state.steps_done,
-        "seconds": round(state.seconds),
-        "history": state.history,
+        "settings": loop.state.identity | dataclasses.asdict(loop.model.config),
+        **provenance.describe_sources(job),
+        "repaired": dict(loop.batches.sampler.repaired),
+        "skipped": dict(loop.batches.sampler.skipped),
+        "devices": loop.devices.description,
+        "versions": provenance.package_versions(),
+        "steps": loop.state.steps_done,
+        "seconds": round(loop.state.seconds),
+        "history": loop.state.history,
     }
-
-
-def _publish(job: TrainingJob, averaged: AveragedModel, state: RunState, provenance: dict[str, Any]) -> None:
-    with draft_folder(job.output) as draft:
-        draw_learning_curve(state.history, draft / storage.LEARNING_CURVE)
-        write_model_folder(averaged.model(), draft, {"calibration": averaged.calibration(), "training": provenance})
-        storage.check_replaceable(job.output, job.overwrite)  # again: the run may have taken days
-        publish_folder(draft, job.output)
-    (job.run_folder / CHECKPOINT).unlink()
-    note(f"Saved the model in {job.output}.")

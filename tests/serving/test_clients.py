@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from bidaf_keras import BiDAFError, Reader
-from bidaf_keras.exporters.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
+from bidaf_keras.publishing.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
 from serving import grpc_client
 from tests.helpers import CONTEXT, QUESTION, ROOT
 from tests.serving.stand_in import SLOW_SECONDS, serve

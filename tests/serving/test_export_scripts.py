@@ -4,7 +4,7 @@ import sys
 import pytest
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
-from bidaf_keras import storage
+from bidaf_keras.storage.loading import StoredModel
 from export import check_export
 from tests.helpers import ROOT, python
 
@@ -34,5 +34,5 @@ def test_the_release_script_publishes_the_next_version(tmp_path):
     (tmp_path / "saved_model/9").mkdir(parents=True)
     result = python(ROOT / "export/release.py", "--model", ROOT / "tests/formats/1/model", "--output", tmp_path)
     assert "the C loader answered" in result.stderr
-    assert storage.StoredModel.open(tmp_path / "saved_model").folder.name == "10"
+    assert StoredModel.open(tmp_path / "saved_model").folder.name == "10"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["onnx", "saved_model"]

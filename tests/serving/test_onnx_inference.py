@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from bidaf_keras.inference.onnx_runtime import _has_cuda_driver
+from bidaf_keras.runtimes.onnx_runtime import _has_cuda_driver
 from tests.helpers import CONTEXT, QUESTION, ROOT, python
 
 SCRIPT = ROOT / "serving/onnx_inference.py"

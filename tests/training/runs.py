@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from bidaf_keras.training.checkpoints import read_state
+from bidaf_keras.training.run_state import read_state
 from tests.helpers import NO_DROPOUT, ROOT, TINY, set_flags, toy_examples, write_examples
 
 SETTINGS = TINY | NO_DROPOUT | {"batch_size": 5, "epochs": 2, "highway_layers": 1, "clip_norm": 0.5, "augment": 0.3}

@@ -4,9 +4,11 @@ import json
 import numpy as np
 import pytest
 
-from bidaf_keras import BiDAF, BiDAFError, Example, Reader, storage
-from bidaf_keras.training.checkpoints import read_state
+from bidaf_keras import BiDAF, BiDAFError, Example, Reader
+from bidaf_keras.answering.reader import finder_of
+from bidaf_keras.storage.loading import StoredModel, sha256
 from bidaf_keras.training.job import TrainingJob
+from bidaf_keras.training.run_state import read_state
 from bidaf_keras.training.trainer import train
 from tests.helpers import TINY, bidaf, set_flags, toy_examples, write_examples
 
@@ -36,9 +38,9 @@ def test_the_command_reports_and_records_the_run(run):
         for line in result.stderr.splitlines()
     )
 
-    manifest = storage.StoredModel.open(folder / "model").manifest
+    manifest = StoredModel.open(folder / "model").manifest
     record = manifest["training"]
-    assert record["data"] == {"name": "train.jsonl", "sha256": storage.sha256(folder / "train.jsonl")}
+    assert record["data"] == {"name": "train.jsonl", "sha256": sha256(folder / "train.jsonl")}
     assert (record["settings"]["batch_size"], record["history"]) == (32, history)
     assert "tensorflow" in record["versions"] and manifest["calibration"]
     assert (folder / "model/learning_curve.png").read_bytes().startswith(b"\x89PNG")
@@ -62,14 +64,14 @@ def test_both_exports_answer_and_decline_as_the_model_does(run):
         reader = Reader.load(folder / name)
         answers = reader.answer_many((question, CONTEXT) for question in questions)
         assert [(one.answer, one.start, one.end) for one in answers] == [("river bend", 54, 64), ("", 0, 0)]
-    served = reader._finder.runtime.run_signature("serving_default", questions, [CONTEXT] * 2)
+    served = finder_of(reader).runtime.run_signature("serving_default", questions, [CONTEXT] * 2)
     assert (served["answer"], list(served["start"]), list(served["end"])) == (["river bend", ""], [54, 0], [64, 0])
 
 
 @pytest.fixture
 def job(run, tmp_path):
     data = write_examples(tmp_path / "data.jsonl", toy_examples(12))
-    return TrainingJob(data=data, output=tmp_path / "tuned", start_from=str(run[0] / "model"), checkpoint_seconds=0)
+    return TrainingJob(data=(data,), output=tmp_path / "tuned", start_from=str(run[0] / "model"), checkpoint_seconds=0)
 
 
 def test_fine_tuning_in_mixed_precision_moves_the_weights_a_little(job):
@@ -95,7 +97,7 @@ def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(job):
     [
         ({"recipe_name": "distilled"}, "needs a teacher's labels"),
         ({"settings": {"hidden_size": 9}}, "Unknown setting for a trained model"),
-        ({"vectors": "bundled"}, "drop --preset and --vectors"),
+        ({"vectors": "bundled"}, "drop --vectors"),
         ({"devices": "gpu:99"}, "GPUs are visible"),
         ({"devices": "tpu"}, "Devices are written as"),
     ],

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from bidaf_keras import BiDAF, Example, Reader, read_examples
-from bidaf_keras.inference.runtime import Tokenized
+from bidaf_keras.answering.reader import finder_of
+from bidaf_keras.text.tokens import Tokenized
 from tests.helpers import TINY, bidaf, python, set_flags, toy_examples, toy_vocabulary, write_examples
 
 pytestmark = pytest.mark.skipif(not (find_spec("torch") and find_spec("transformers")), reason="no 'teacher' extra")
@@ -29,9 +30,9 @@ sys.modules.update(dict.fromkeys(["tensorflow", "tensorflow_text", "tf2onnx"]))
 from bidaf_keras.cli import app
 app(standalone_mode=False)
 import numpy, bidaf_keras
-from bidaf_keras.inference.runtime import Tokenized
+from bidaf_keras.text.tokens import Tokenized
 pair = Tokenized.of("Where is the mill?"), Tokenized.of("The mill stands at river bend.")
-numpy.save("logits.npy", bidaf_keras.Reader.load("model")._finder.runtime.logits([pair]))
+numpy.save("logits.npy", bidaf_keras.finder_of(Reader.load("model")).runtime.logits([pair]))
 """
 
 
@@ -65,6 +66,6 @@ def test_a_model_distilled_on_torch_exports_under_tensorflow(folder):
 
     BiDAF.load(folder / "model").save_folder(folder / "converted")
     pair = Tokenized.of("Where is the mill?"), Tokenized.of("The mill stands at river bend.")
-    logits = Reader.load(folder / "converted")._finder.runtime.logits([pair])
+    logits = finder_of(Reader.load(folder / "converted")).runtime.logits([pair])
     np.testing.assert_allclose(logits, np.load(folder / "logits.npy"), atol=1e-5)
     assert bidaf("ask", "Where?", "--context", "Here", "--model", folder / "converted").stdout == "Here\n"

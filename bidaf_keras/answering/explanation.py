@@ -1,0 +1,62 @@
+"""One self-contained HTML page that shows how an answer was found."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from bidaf_keras.answering.answers import to_answers
+from bidaf_keras.answering.candidates import Candidate
+from bidaf_keras.answering.decoding import log_total
+from bidaf_keras.answering.reader import Reader, finder_of
+from bidaf_keras.answering.requests import Context, tokenize_question
+
+_TEMPLATE = Path(__file__).with_name("explanation.html")
+
+
+def render_explanation(reader: Reader, question: str, context: Context) -> str:
+    finder = finder_of(reader)
+    [candidate] = finder.find(question, context)
+    [answer] = to_answers([candidate], finder.runtime, min_score=0)
+    runtime, asked = finder.runtime, tokenize_question(question)
+    pair = (asked, candidate.passage.content)
+    similarity = runtime.similarity(pair)  # (T, J)
+    start, end = (np.exp(side - log_total(side, runtime.config.no_answer)) for side in runtime.logits([pair])[0])
+
+    tokens = _tokens(candidate, has_answer=bool(answer.answer))
+    to_context = _softmax(similarity.max(axis=1))
+    columns = zip(tokens, start, end, to_context, _softmax(similarity), strict=True)
+    for token, start_chance, end_chance, weight, to_question in columns:
+        token.update(start=start_chance, end=end_chance, weight=weight, to_question=to_question)
+
+    template = jinja2.Template(_TEMPLATE.read_text("utf-8"), autoescape=True, trim_blocks=True)
+    return template.render(
+        question=question,
+        question_tokens=[question[first:last] for first, last in asked.offsets],
+        answer=answer,
+        source=candidate.passage.document.source,
+        tokens=tokens,
+        heaviest=to_context.max(),
+        config=runtime.config,
+    )
+
+
+def _tokens(candidate: Candidate, has_answer: bool) -> list[dict[str, Any]]:
+    """Each token as the user wrote it, with the text between it and the one before."""
+    passage, text = candidate.passage, candidate.passage.document.text
+    spans = (passage.content.offsets + passage.start).tolist()
+    previous_ends = [spans[0][0], *(end for _, end in spans[:-1])]
+    return [
+        {
+            "text": text[start:end],
+            "gap": text[previous_end:start],
+            "in_answer": has_answer and candidate.start <= start < candidate.end,
+        }
+        for (start, end), previous_end in zip(spans, previous_ends, strict=True)
+    ]
+
+
+def _softmax(scores: np.ndarray) -> np.ndarray:
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)

@@ -1,1 +1,0 @@
-"""Exports to ONNX and SavedModel, and the check that they agree with Keras."""

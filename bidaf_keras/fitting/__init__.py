@@ -1,0 +1,1 @@
+"""What `model.fit` needs: batches, the loss and a step that is safe on replicas."""

@@ -1,1 +1,0 @@
-"""From question and text to answer. Only the runtime in use is imported."""

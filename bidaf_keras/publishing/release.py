@@ -1,0 +1,83 @@
+"""The one publishing step: export a model, check the exports, and only then put them in place."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from bidaf_keras.data.examples import Example
+from bidaf_keras.errors import BiDAFError
+from bidaf_keras.graphs.onnx_graph import onnx_graph
+from bidaf_keras.graphs.saved_model import write_saved_model
+from bidaf_keras.publishing.parity import Comparison, check_parity
+from bidaf_keras.publishing.settings import ParitySettings
+from bidaf_keras.storage import layout
+from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.storage.saving import check_replaceable, write_manifest, write_onnx_export
+from bidaf_keras.support.atomic import draft_folder, publish_folder
+
+_log = logging.getLogger(__name__)
+
+
+class ParityError(BiDAFError):
+    """The exports do not match the Keras model. `comparisons` says by how much."""
+
+    def __init__(self, comparisons: list[Comparison]) -> None:
+        super().__init__("The exports do not match the Keras model, so nothing was published.")
+        self.comparisons = comparisons
+
+
+def export_model(
+    model: str | PathLike[str],
+    output: str | PathLike[str],
+    *,
+    int8: bool = False,
+    examples: Sequence[Example] = (),
+    min_int8_agreement: float = ParitySettings.min_int8_agreement,
+    check: Callable[[Path], None] | None = None,
+) -> list[Comparison]:
+    """Replace `output/onnx` and add the next `output/saved_model/<version>`, if both match the Keras model.
+
+    Args:
+        model: A model folder, or "bundled".
+        int8: Quantise the ONNX graph.
+        examples: Your own questions, compared besides the built-in ones.
+        min_int8_agreement: The share of answers that an int8 graph must keep.
+        check: A check of your own. It gets the SavedModel's folder before anything is published, and may raise.
+
+    Returns:
+        The comparisons with Keras. If one fails, this raises `BiDAFError` and publishes nothing.
+    """
+    output = Path(output)
+    onnx_folder, base = output / "onnx", output / "saved_model"
+    if (output / layout.MANIFEST).exists() or output.is_file():
+        raise BiDAFError(f"{output} is a model or a file. Give the exports a folder of their own.")
+    check_replaceable(onnx_folder, overwrite=True, kind="onnx")
+    data = StoredModel.open(model).data()
+
+    is_new = not output.exists()
+    try:
+        with draft_folder(onnx_folder) as onnx_draft, draft_folder(base) as served_draft:
+            _log.info("Writing the ONNX graph and the SavedModel.")
+            write_onnx_export(data, onnx_graph(data, int8), int8, onnx_draft)
+            write_saved_model(data, served_draft)
+            write_manifest(data, served_draft, "saved_model")
+
+            drafts = [StoredModel.open(draft) for draft in (onnx_draft, served_draft)]
+            comparisons = check_parity(data, drafts, examples, ParitySettings(min_int8_agreement=min_int8_agreement))
+            if not all(comparison.passed for comparison in comparisons):
+                raise ParityError(comparisons)
+            if check is not None:
+                check(served_draft)
+
+            base.mkdir(exist_ok=True)
+            version = base / str(max(layout.saved_model_versions(base), default=0) + 1)
+            publish_folder(served_draft, version, replace=False)
+            publish_folder(onnx_draft, onnx_folder)
+            _log.info(f"Published {onnx_folder} and {version}.")
+            return comparisons
+    finally:
+        if is_new:
+            with contextlib.suppress(OSError):
+                output.rmdir()  # only if nothing was published

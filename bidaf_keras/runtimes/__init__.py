@@ -1,0 +1,1 @@
+"""Logits from ONNX Runtime, Keras, a SavedModel or TF Serving."""

@@ -1,0 +1,37 @@
+"""Runs the Keras network itself: during training, as the reference for parity, and where there is no ONNX graph."""
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from bidaf_keras.architecture import input_signature
+from bidaf_keras.backend import is_tensorflow, keras
+from bidaf_keras.network import assign_weights, plain_network
+from bidaf_keras.runtimes.runtime import TokenIdRuntime
+from bidaf_keras.storage.model_data import ModelData
+from bidaf_keras.text.vocabulary import Vocabulary
+
+
+class KerasRuntime(TokenIdRuntime):
+    def __init__(self, data: ModelData) -> None:
+        self.config = data.config
+        self.calibration = data.calibration
+        self.vocabulary = Vocabulary(data.words, data.table)
+        self._lock = threading.Lock()  # the backend spreads each call over the cores by itself
+        self._network = plain_network(data)
+        self._forward: Any = self._network.predict_on_batch
+        if is_tensorflow():
+            import tensorflow as tf
+
+            # One trace for all shapes.
+            self._forward = tf.function(self._network.call, input_signature=[input_signature()], autograph=False)
+
+    def set_weights(self, weights: dict[str, np.ndarray]) -> None:
+        with self._lock:
+            assign_weights(self._network, weights)
+
+    def run(self, inputs: dict[str, np.ndarray], outputs: list[str]) -> list[np.ndarray]:
+        with self._lock:
+            results = self._forward(inputs)
+        return [keras.ops.convert_to_numpy(results[name]) for name in outputs]

@@ -1,0 +1,92 @@
+"""Opens a model folder or an export."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bidaf_keras.config import FIRST_WORD_ID, BiDAFConfig
+from bidaf_keras.errors import BiDAFError
+from bidaf_keras.storage import layout
+from bidaf_keras.storage.model_data import Calibration, ModelData, WordTable, checked_calibration
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """A model folder or an export. Each file is checked against its checksum when it is asked for."""
+
+    folder: Path
+    kind: str  # "model", "onnx" or "saved_model"
+    config: BiDAFConfig
+    calibration: Calibration | None
+    manifest: dict[str, Any]
+
+    @classmethod
+    def open(cls, name: str | PathLike[str]) -> "StoredModel":
+        path = _find_manifest(layout.BUNDLED if name == "bundled" else Path(name))
+        folder = path.parents[1] if path.parent.name == "assets.extra" else path.parent
+        try:
+            manifest = json.loads(path.read_bytes())
+            layout.check_version(manifest.get("format_version"), folder)
+            if not all(isinstance(checksum, str) for checksum in manifest["files"].values()):
+                raise TypeError("a checksum is not text")
+            calibration = checked_calibration(manifest.get("calibration"), path)
+            return cls(folder, manifest["kind"], BiDAFConfig(**manifest["config"]), calibration, manifest)
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError, AttributeError, KeyError, TypeError) as error:
+            raise BiDAFError(f"{path} is damaged ({type(error).__name__}: {error}).") from None
+
+    def has(self, name: str) -> bool:
+        return name in self.manifest["files"]
+
+    def file(self, name: str) -> Path:
+        path = self.folder / name
+        if not self.has(name) or not path.is_file():
+            raise BiDAFError(f"{self.folder} is incomplete: {name} is missing.")
+        if sha256(path) != self.manifest["files"][name]:
+            raise BiDAFError(
+                f"{path} does not match the checksum in {layout.MANIFEST}: "
+                "it is truncated, was changed, or belongs to another model."
+            )
+        return path
+
+    def words(self) -> tuple[str, ...]:
+        return tuple(self.file(layout.VOCABULARY).read_bytes().decode().split("\n")[:-1])
+
+    def word_table(self) -> WordTable | None:
+        if not self.has(layout.WORD_TABLE):
+            return None
+        rows = len(self.words()) + FIRST_WORD_ID
+        data = self.file(layout.WORD_TABLE).read_bytes()
+        scales = np.frombuffer(data, "<f4", count=rows)
+        values = np.frombuffer(data, np.int8, offset=scales.nbytes).reshape(rows, -1)
+        return WordTable(values, scales)
+
+    def data(self) -> ModelData:
+        if self.kind != "model":
+            raise BiDAFError(f"{self.folder} is an export, which has no Keras weights. Use its model folder.")
+        with np.load(self.file(layout.WEIGHTS)) as saved:
+            weights = dict(saved)
+        training = self.manifest.get("training")
+        return ModelData(self.config, self.words(), self.word_table(), weights, self.calibration, training)
+
+
+def _find_manifest(path: Path) -> Path:
+    if not path.exists():
+        raise BiDAFError(f"The model {path} does not exist.")
+    candidates = [path / layout.MANIFEST, path / "onnx" / layout.MANIFEST, path / layout.SAVED_MODEL_MANIFEST]
+    for base in (path, path / "saved_model"):
+        if versions := layout.saved_model_versions(base):
+            candidates.append(base / str(versions[-1]) / layout.SAVED_MODEL_MANIFEST)
+    for candidate in candidates:
+        if candidate.is_file():
+            return candidate
+    raise BiDAFError(f"{path} is not a model folder or an export: it has no {layout.MANIFEST}.")

@@ -1,0 +1,76 @@
+"""The parity gate."""
+
+import json
+import shutil
+
+import onnx
+import pytest
+
+from bidaf_keras import BiDAF, BiDAFError, Reader
+from bidaf_keras.model import model_data
+from bidaf_keras.publishing import release
+from bidaf_keras.publishing.parity import check_parity, find_exports
+from bidaf_keras.publishing.settings import ParitySettings
+from bidaf_keras.storage import layout
+from bidaf_keras.storage.loading import StoredModel, sha256
+from bidaf_keras.storage.saving import write_manifest
+from tests.helpers import CONTEXT, QUESTION, bidaf, tiny_model
+
+
+def corrupt_one_weight(serialized):
+    graph = onnx.load_from_string(serialized)
+    bias = [one for one in graph.graph.initializer if one.name.endswith("/bias")][-1]
+    values = onnx.numpy_helper.to_array(bias).copy()
+    values.flat[0] += 0.5
+    bias.CopyFrom(onnx.numpy_helper.from_array(values, bias.name))
+    return graph.SerializeToString()
+
+
+def test_a_corrupt_weight_fails_the_gate_and_nothing_is_published(tmp_path, monkeypatch, exported):
+    def corrupt_graph(data, int8, convert=release.onnx_graph):
+        return corrupt_one_weight(convert(data, int8))
+
+    def checksums():
+        return {path: path.is_file() and sha256(path) for path in output.rglob("*")}
+
+    tiny_model().save_folder(tmp_path / "model")
+    output = shutil.copytree(exported, tmp_path / "out")
+    before = checksums()
+    monkeypatch.setattr(release, "onnx_graph", corrupt_graph)
+    with pytest.raises(BiDAFError, match="nothing was published") as error:
+        release.export_model(tmp_path / "model", output)
+    assert {(one.runtime, one.passed) for one in error.value.comparisons} == {
+        ("onnx", False),
+        ("saved_model", True),
+        ("saved_model answers", True),
+    }
+    assert checksums() == before
+
+
+def test_the_parity_command_exits_with_one_past_the_tolerance(tmp_path, exported):
+    folder = shutil.copytree(exported / "onnx", tmp_path / "onnx")
+    (folder / "model.onnx").write_bytes(corrupt_one_weight((folder / "model.onnx").read_bytes()))
+    write_manifest(StoredModel.open("bundled").data(), folder, "onnx")
+    report = json.loads(bidaf("parity", folder, "--json", status=1).stdout)
+    assert not report["passed"] and all(one["max_difference"] > 1e-4 for one in report["comparisons"])
+
+
+def test_int8_is_gated_by_its_answers_and_adds_the_next_version(tmp_path, exported):
+    output = shutil.copytree(exported, tmp_path / "out")
+    int8 = [one for one in release.export_model("bundled", output, int8=True) if one.runtime == "onnx int8"]
+    assert int8 and all(one.passed and one.max_difference > 1e-4 for one in int8)
+    assert layout.saved_model_versions(output / "saved_model") == [1, 2]
+    assert (output / "onnx/model.onnx").stat().st_size < 0.5 * (exported / "onnx/model.onnx").stat().st_size
+    assert Reader.load(output).answer(QUESTION, CONTEXT).answer == "1874"
+    other = BiDAF.load("bundled")
+    other.get_layer("span_output").start_kernel.assign(-other.get_layer("span_output").start_kernel)
+    assert not any(
+        one.passed for one in check_parity(model_data(other), find_exports(output / "onnx"), [], ParitySettings())
+    )
+
+
+def test_an_export_never_replaces_a_users_files(tmp_path):
+    (tmp_path / "onnx").mkdir()
+    (tmp_path / "onnx/notes.txt").write_text("mine")
+    with pytest.raises(BiDAFError, match="exists and is not a model"):
+        release.export_model("bundled", tmp_path)
