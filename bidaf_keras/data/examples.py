@@ -21,6 +21,7 @@ class Example:
         answers: Every accepted answer. Empty if the context has none; None if the example is unlabelled.
         answer_starts: Each answer's offset in code points. May be left out, or None where it is unknown.
         title: The article that the context is from, if known.
+        file: The path of the document to read, where a data set names one. `context` is then empty.
     """
 
     question: str
@@ -30,6 +31,7 @@ class Example:
     id: str = ""
     title: str = ""
     teacher: TeacherLabels | None = None
+    file: str = ""
 
     def __post_init__(self) -> None:
         if isinstance(self.answers, str):

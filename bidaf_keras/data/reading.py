@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bidaf_keras.data.examples import Example
-from bidaf_keras.data.records import NumberText, field_name, to_example
+from bidaf_keras.data.records import FILE_FIELDS, NumberText, field_name, to_example
 from bidaf_keras.data.tables import Record, delimited_records, parquet_records
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.support.files import MEGABYTE, decode, read_bytes
@@ -28,6 +28,8 @@ def read_examples(path: str | PathLike[str], encoding: str | None = None) -> lis
     examples: list[Example] = []
     for record, place in _records(Path(path), encoding):
         example = to_example(record, place)
+        if example.file:
+            example = dataclasses.replace(example, file=str(Path(path).parent / example.file))
         context = contexts.setdefault(example.context, example.context)
         examples.append(dataclasses.replace(example, context=context, id=example.id or str(len(examples) + 1)))
     if not examples:
@@ -93,7 +95,7 @@ def _flatten(value: Any, place: str, inherited: dict[str, Any] | None = None) ->
         return
     for key in ("data", "paragraphs", "qas"):
         if key in value and not any(field_name(name) == "question" for name in value):
-            shared = {name: value[name] for name in ("title", "context") if name in value}
+            shared = {name: value[name] for name in ("title", "context", *FILE_FIELDS) if name in value}
             yield from _flatten(value[key], f"{place}, {key}", inherited | shared)
             return
     if "detected_answers" in value:

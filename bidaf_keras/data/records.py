@@ -10,6 +10,7 @@ from bidaf_keras.data.examples import Example, TeacherLabels
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.storage.layout import check_version
 
+FILE_FIELDS = ("file", "path", "document")  # any of them may name a file in place of a context
 _ALIASES = {
     "question": ("question", "questions", "query"),
     "context": ("context", "contexts", "passage", "paragraph"),
@@ -18,6 +19,7 @@ _ALIASES = {
     "id": ("id", "qid", "question_id"),
     "title": ("title",),
     "is_impossible": ("is_impossible",),
+    **{name: (name,) for name in FILE_FIELDS},
 }
 _FIELDS = {alias: field for field, aliases in _ALIASES.items() for alias in aliases}
 
@@ -38,6 +40,9 @@ def to_example(record: Any, place: str) -> Example:
     # A field's own name wins over its aliases.
     fields = {field: value for key, value in record.items() if key not in _ALIASES and (field := field_name(key))}
     fields |= {key: value for key, value in record.items() if key in _ALIASES}
+    file = _named_file(fields)
+    if file:
+        fields["context"] = ""
     for required in ("question", "context"):
         if required not in fields:
             raise BiDAFError(f"{place}: there is no '{required}'. Found: {', '.join(record) or 'nothing'}.")
@@ -53,11 +58,25 @@ def to_example(record: Any, place: str) -> Example:
         id=_text(fields.get("id"), "id", place).strip(),
         title=_text(fields.get("title"), "title", place),
         teacher=_teacher(record["teacher"], place) if record.get("teacher") else None,
+        file=file,
     )
 
 
+def _named_file(fields: dict[str, Any]) -> str:
+    """The file that a record with no context names, or ""."""
+    context = fields.get("context")
+    if not _is_missing(context) and str(context).strip():
+        return ""
+    names = [fields[field].strip() for field in FILE_FIELDS if isinstance(fields.get(field), str)]
+    return next(filter(None, names), "")
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or value != value  # pandas writes a missing value as NaN
+
+
 def _text(value: Any, field: str, place: str) -> str:
-    if value is None or value != value:  # pandas writes a missing value as NaN
+    if _is_missing(value):
         return ""
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() else str(value)
@@ -132,6 +151,8 @@ def _teacher(labels: Any, place: str) -> TeacherLabels:
 def to_record(example: Example, teacher_name: str = "") -> dict[str, Any]:
     """The example in Hugging Face's flat layout, which `to_example` reads back."""
     record: dict[str, Any] = {name: getattr(example, name) for name in ("id", "title", "question", "context")}
+    if example.file:
+        record["file"] = example.file
     if example.answers is not None:
         record["answers"] = {"text": list(example.answers), "answer_start": list(example.answer_starts)}
     if example.teacher is not None:

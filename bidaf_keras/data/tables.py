@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bidaf_keras.data.records import field_name, parse_answers_cell
+from bidaf_keras.data.records import FILE_FIELDS, field_name, parse_answers_cell
 from bidaf_keras.errors import BiDAFError, require_extra
 from bidaf_keras.support.files import MEGABYTE
 
@@ -42,7 +42,7 @@ def delimited_records(text: str, path: Path) -> Iterator[Record]:
             return
         if any(cell.strip() for cell in cells) and [field_name(cell) for cell in cells] != columns:
             record = _record(cells, columns, delimiter, place)
-            if record["question"] or record["context"].strip():  # not a row of totals or units
+            if record["question"] or record.get("context", "").strip():  # not a row of totals or units
                 yield record, place
 
 
@@ -53,13 +53,17 @@ def _has_valid_quoting(body: list[str], width: int) -> bool:
         return False
 
 
+def _has_question_and_text(fields: list[str | None]) -> bool:
+    return "question" in fields and any(field in fields for field in ("context", *FILE_FIELDS))
+
+
 def _find_header(lines: io.StringIO, path: Path) -> tuple[int, str, str, list[str | None]]:
     for number, line in enumerate(islice(lines, _MAX_LINES_ABOVE_HEADER), 1):
         for delimiter in _DELIMITERS:
             columns = [field_name(cell.strip().strip('"')) for cell in line[:10_000].split(delimiter)]
-            if "question" in columns and "context" in columns:
+            if _has_question_and_text(columns):
                 for column in filter(None, columns):
-                    if columns.count(column) > 1:
+                    if columns.count(column) > 1 and not (column in FILE_FIELDS and "context" in columns):
                         raise BiDAFError(f"{path}, line {number}: two columns stand for '{column}'. Rename one.")
                 return number, line, delimiter, columns
     raise BiDAFError(f"{path} is neither JSON nor a table whose header has 'question' and 'context' columns.")
@@ -67,7 +71,7 @@ def _find_header(lines: io.StringIO, path: Path) -> tuple[int, str, str, list[st
 
 def _record(cells: list[str], columns: list[str | None], delimiter: str, place: str) -> dict[str, Any]:
     record: dict[str, Any] = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
-    if any(cell.strip() for cell in cells[len(columns) :]) or not {"question", "context"} <= record.keys():
+    if any(cell.strip() for cell in cells[len(columns) :]) or not _has_question_and_text(list(record)):
         raise BiDAFError(
             f"{place}: the row has {len(cells)} fields and the header {len(columns)}. "
             f"Put a field that contains {delimiter!r} or a line break in quotation marks."

@@ -140,3 +140,15 @@ def test_a_bad_file_is_named_with_the_place_and_the_cause(tmp_path, content, mes
     with pytest.raises(BiDAFError, match=message) as error:
         read(tmp_path, content)
     assert str(tmp_path / "data") in str(error.value)
+
+
+@pytest.mark.parametrize("key", ["file", "Path", "document"])
+def test_a_record_may_name_a_file_in_place_of_a_context(tmp_path, key):
+    expected = [Example("Who?", "", id="1", file=str(tmp_path / "manuals/pump.pdf"))]
+    assert read(tmp_path, f"question,{key}\nWho?,manuals/pump.pdf\n") == expected
+    assert read(tmp_path, f"question,context,{key}\nWho?, ,manuals/pump.pdf\n") == expected
+    assert read(tmp_path, json.dumps({"question": "Who?", key: str(tmp_path / "manuals/pump.pdf")})) == expected
+
+
+def test_a_context_wins_over_a_file(tmp_path):
+    assert read(tmp_path, "question,context,file,path\nWho?,Ann,a.txt,b.txt\n") == [Example("Who?", "Ann", id="1")]
