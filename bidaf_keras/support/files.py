@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import logging
 import re
 import zipfile
 import zlib
@@ -13,42 +14,57 @@ from typing import IO, cast
 
 from bidaf_keras.errors import BiDAFError
 
+_log = logging.getLogger(__name__)
+
 MEGABYTE = 1 << 20
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, which it starts with
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+_ZIP_MAGIC = b"PK\x03\x04"
+_GZIP_MAGIC = b"\x1f\x8b"
 _BINARY_KINDS = {
     b"%PDF-": "a PDF",
     b"{\\rtf": "an RTF document",
     b"\xd0\xcf\x11\xe0": "an Office document",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
-    b"PK\x03\x04": "a zip archive or an Office document",
+    _ZIP_MAGIC: "a zip archive or an Office document",
 }
 _CONTROL_CHARACTER = re.compile(r"[\0-\x06\x0e-\x19\x1c-\x1f]")
+_TERMINAL_CODES_AS_SPACES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
+_SURE_CONFIDENCE = 0.75  # chardet gives more than this where the bytes prove an encoding
+_NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape")
+_ENCODINGS_WITH_MARK = {
+    codecs.BOM_UTF8: ("utf-8", "utf-8-sig"),
+    codecs.BOM_UTF16_LE: ("utf-16", "utf-16-le", "utf-32", "utf-32-le"),
+    codecs.BOM_UTF16_BE: ("utf-16", "utf-16-be"),
+}
+
+
+def file_on_disk(path: Path) -> Path:
+    """`path`, or the archive if it has the form `archive.zip/name`."""
+    return path.parent if not path.exists() and path.parent.is_file() else path
 
 
 @contextmanager
 def open_unpacked(path: Path) -> Iterator[io.BufferedReader]:
-    """Stream a plain, gzipped or zipped file. `archive.zip/name` picks one file of several."""
+    """Stream a plain, gzipped or zipped file. `archive.zip/name` picks one file of several.
+
+    An Office document or e-book is a zip too, but one document, so it comes as it is.
+    """
     try:
         with ExitStack() as stack:
-            in_archive = not path.exists() and path.parent.is_file()
-            file = stack.enter_context((path.parent if in_archive else path).open("rb"))
-            magic = file.peek(4)[:4]
-            if magic == b"PK\x03\x04":
-                archive = stack.enter_context(zipfile.ZipFile(file))
+            in_archive = file_on_disk(path) != path
+            file = stack.enter_context(file_on_disk(path).open("rb"))
+            magic = file.peek(4)
+            archive = stack.enter_context(zipfile.ZipFile(file)) if magic.startswith(_ZIP_MAGIC) else None
+            if archive and not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
                 yield io.BufferedReader(cast(io.RawIOBase, _open_member(archive, path, in_archive)))
             elif in_archive:
                 raise FileNotFoundError
-            elif magic.startswith(b"\x1f\x8b"):
+            elif magic.startswith(_GZIP_MAGIC):
                 yield io.BufferedReader(cast(io.RawIOBase, gzip.GzipFile(fileobj=file)))
             else:
+                if archive:
+                    file.seek(0)
                 yield file
     except FileNotFoundError:
         raise BiDAFError(f"{path} does not exist.") from None
@@ -62,8 +78,6 @@ def open_unpacked(path: Path) -> Iterator[io.BufferedReader]:
 
 def _open_member(archive: zipfile.ZipFile, path: Path, named: bool) -> IO[bytes]:
     names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        raise BiDAFError(f"{path} is an Office document or e-book, not text. Save it as text or CSV first.")
     chosen = [name for name in names if not named or Path(name).name == path.name]
     if len(chosen) != 1:
         raise BiDAFError(
@@ -105,49 +119,59 @@ def read_bytes(path: Path, limit: int) -> bytes:
         return read_stream(stream, path, limit)
 
 
-def unicode_encoding(head: bytes) -> str:
-    """The Unicode encoding that a file's first bytes show; UTF-8 if they show none."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as the zero half of every ASCII character.
-    even, odd = head[0:400:2].count(0), head[1:400:2].count(0)
-    if max(even, odd) > max(1, len(head[:400]) // 16) and min(even, odd) * 8 <= max(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
-
-
-def decode(data: bytes, name: object, encoding: str | None = None) -> str:
-    """The text in `data`, which may be UTF-8, UTF-16, UTF-32 or Windows-1252."""
+def choose_encoding(data: bytes, name: object, encoding: str | None = None) -> str:
+    """The codec for a file's bytes, or for a stream's first ones: `encoding` if it is given, or else chardet's."""
     for magic, kind in _BINARY_KINDS.items():
         if data.startswith(magic):
             raise BiDAFError(f"{name} is {kind}, not plain text. Convert it to text first.")
-    encoding = encoding or unicode_encoding(data)
-    sample = data[:4096].decode(encoding, "replace")
-    if len(_CONTROL_CHARACTER.findall(sample)) > max(1, len(sample) // 50):
+    codec = _checked_encoding(data, name, encoding) if encoding else _detected_encoding(data, name)
+    # Nearly any bytes decode as something, such as an array of small numbers as UTF-16.
+    beginning = data[:4096].decode(codec, "replace")
+    if len(_CONTROL_CHARACTER.findall(beginning)) > max(1, len(beginning) // 50):
+        raise BiDAFError(f"{name} is a binary file, or its encoding is not {encoding or codec}.")
+    return codec
+
+
+def _detected_encoding(data: bytes, name: object) -> str:
+    import chardet
+
+    # chardet would take a log's colour codes for binary data, and a text that begins "BMW" for a bitmap.
+    sample = data.translate(_TERMINAL_CODES_AS_SPACES)
+    if sample[:2].isalpha():
+        sample = sample.replace(sample[:2], b"  ", 1)
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(sample) + 1)
+    encoding = found["encoding"]
+    if encoding is None:
         raise BiDAFError(f"{name} is a binary file, not plain text. Convert it to text first.")
+    if data and found["confidence"] < _SURE_CONFIDENCE:
+        _log.warning(f"{name} is not UTF-8, and was read as {encoding}. If that is wrong, name its encoding.")
+    return "utf-8" if encoding == "ascii" else encoding  # the rest of a stream may hold more than ASCII
+
+
+def _checked_encoding(data: bytes, name: object, encoding: str) -> str:
     try:
-        return data.decode(encoding)
+        codec = codecs.lookup(encoding).name
+        if codec in _NOT_FOR_FILES:
+            raise LookupError
+        b"text".decode(codec, "replace")  # only text encodings pass, not hex or zlib
+    except (LookupError, ValueError):
+        raise BiDAFError(f"{encoding!r} is not a text encoding. Name one such as utf-8, cp1250 or big5.") from None
+    for mark, encodings in _ENCODINGS_WITH_MARK.items():
+        if data.startswith(mark) and codec not in encodings:
+            raise BiDAFError(f"{name} begins with the byte-order mark of {encodings[0]}, so it is not {encoding}.")
+    return codec
+
+
+def decode(data: bytes, name: object, encoding: str | None = None) -> str:
+    """The text in `data`, without a byte-order mark. `name` is for messages."""
+    codec = choose_encoding(data, name, encoding)
+    try:
+        return data.decode(codec).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        if encoding == "utf-8" and (text := _as_windows_1252(data)) is not None:
-            return text
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        line = data[: error.start].decode(codec, "replace").count("\n") + 1
         raise BiDAFError(
-            f"{name}, line {line}: the text is not valid UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+            f"{name}, line {line:,}: the text is not valid {encoding or codec}. Name its encoding, or save it as UTF-8."
         ) from None
-
-
-def _as_windows_1252(data: bytes) -> str | None:
-    """Nearly any bytes decode as Windows-1252, so accept only what looks like Western text."""
-    as_utf8 = data.decode("utf-8", "ignore")
-    valid_characters = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
-    invalid_bytes = len(data) - len(as_utf8.encode())
-    is_damaged_utf8 = valid_characters >= invalid_bytes
-    is_other_script = re.search(rb"[\xc0-\xff][\xa1-\xff]{5}", data) is not None
-    try:
-        return None if is_damaged_utf8 or is_other_script else data.decode("cp1252")
-    except UnicodeDecodeError:
-        return None
 
 
 def read_text(path: Path, limit: int, encoding: str | None = None) -> str:

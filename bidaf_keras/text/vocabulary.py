@@ -50,10 +50,18 @@ class Vocabulary:
         return np.fromiter(map(self._ids.get, lower_all(list(tokens)), repeat(UNKNOWN_ID)), np.int32)
 
     @classmethod
-    def from_vectors(cls, path: str | PathLike[str], size: int = DEFAULT_SIZE) -> "Vocabulary":
+    def from_vectors(
+        cls, path: str | PathLike[str], size: int = DEFAULT_SIZE, encoding: str | None = None
+    ) -> "Vocabulary":
         """The first `size` single-token words of a GloVe, word2vec or fastText file.
 
-        `path` may also be "bundled" or a model folder, to reuse that model's words and vectors.
+        Args:
+            path: The file. "bundled" or a model folder reuses that model's words and vectors.
+            size: The most words to keep.
+            encoding: The words' encoding, such as "cp1250". By default it is detected.
+
+        >>> len(Vocabulary.from_vectors("bundled", size=100).words)
+        100
         """
         from bidaf_keras.text.vectors import read_vectors
 
@@ -68,7 +76,7 @@ class Vocabulary:
             return cls(stored.words()[:size], WordTable(table.values[:rows], table.scales[:rows]))
 
         vectors: dict[str, np.ndarray] = {}
-        with closing(read_vectors(Path(path))) as rows_in_file:
+        with closing(read_vectors(Path(path), encoding)) as rows_in_file:
             for spelling, vector in rows_in_file:
                 word = lower(normalize(spelling))
                 if word not in vectors and token_offsets(word).tolist() == [[0, len(word)]]:

@@ -57,6 +57,24 @@ def test_every_form_gives_the_same_vocabulary(tmp_path, form, pack):
     np.testing.assert_allclose(vocabulary.table.values * vocabulary.table.scales[:, None], expected, atol=0.01)
 
 
+def test_the_encoding_can_be_named(tmp_path):
+    assert load(tmp_path, "łódź 1 2\n".encode("iso8859-2"), encoding="iso8859-2").words == ("łódź",)
+    assert load(tmp_path, "a 1 2\n".encode("utf-8-sig"), encoding="utf-8").words == ("a",)
+    with pytest.raises(BiDAFError, match="not a text encoding"):
+        load(tmp_path, binary(b""), encoding="hex")
+
+
+def test_utf_8_that_shows_only_after_the_first_megabyte(tmp_path):
+    row = " 0.5" * 2000 + "\n"
+    assert load(tmp_path, (f"a{row}" * 150 + f"café{row}").encode()).words == ("a", "café")
+
+
+def test_a_word_that_word2vec_cut_in_mid_character_is_left_out(tmp_path, caplog):
+    vector = np.float32([1, 2]).tobytes()
+    assert load(tmp_path, b"2 2\ncaf\xc3 " + vector + "é ".encode() + vector).words == ("é",)
+    assert "left out" in caplog.text
+
+
 def test_reading_stops_once_there_are_enough_words(tmp_path):
     assert load(tmp_path, b"a 1 2\nb 3 4\nbroken\n", size=2).words == ("a", "b")
 
