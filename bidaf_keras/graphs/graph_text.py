@@ -8,7 +8,7 @@ import tensorflow_text
 from bidaf_keras.config import BYTES_PER_TOKEN, FIRST_WORD_ID, UNKNOWN_ID
 from bidaf_keras.layers.common import Tensor
 from bidaf_keras.text.limits import MAX_SERVED_TEXT_BYTES
-from bidaf_keras.text.tokens import TOKEN_PATTERN
+from bidaf_keras.text.tokens import LONG_MARK_RUN_PATTERN, TOKEN_PATTERN
 from bidaf_keras.text.vocabulary import Vocabulary
 
 _SKIPPED = r"[\p{Z}\p{Cc}\p{Cf}]+"
@@ -46,7 +46,8 @@ def tokenize(texts: Tensor, max_tokens: Tensor, lookup: tf.lookup.StaticHashTabl
         texts, f"{TOKEN_PATTERN}|{_SKIPPED}", keep_delim_regex_pattern=TOKEN_PATTERN
     )
     rows = tokens.value_rowids()
-    spellings = tensorflow_text.normalize_utf8(tokens.values, "NFC")
+    shortened = tf.strings.regex_replace(tokens.values, LONG_MARK_RUN_PATTERN, r"\1")
+    spellings = tensorflow_text.normalize_utf8(shortened, "NFC")
     lower_case = tf.strings.lower(spellings, encoding="utf-8")
     is_all_capitals = tf.strings.regex_full_match(texts, r"\P{Ll}*") & ~tf.strings.regex_full_match(texts, r"\P{Lu}*")
     spellings = tf.where(tf.gather(is_all_capitals, rows), lower_case, spellings)

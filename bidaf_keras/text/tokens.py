@@ -14,6 +14,10 @@ from bidaf_keras.config import BYTES_PER_TOKEN
 _LETTER = r"[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}]"
 # A run of letters, a run of digits, or one other visible character. RE2 syntax.
 TOKEN_PATTERN = rf"{_LETTER}(?:{_LETTER}|\p{{M}})*|\p{{N}}+\p{{M}}*|[^\p{{Z}}\p{{Cc}}\p{{Cf}}]\p{{M}}*"
+# NFC sorts a run of combining marks in quadratic time, so only the group is kept. No writing needs more than 30 marks
+# in a row (Unicode's stream-safe format), and the model sees only a token's first 16 bytes.
+_MAX_MARKS = 30
+LONG_MARK_RUN_PATTERN = rf"(\p{{M}}{{{_MAX_MARKS}}})\p{{M}}+"
 
 # RE2's Python binding costs microseconds a match, so ASCII stretches take this equivalent pattern.
 _ASCII_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|[!-~]")
@@ -41,10 +45,13 @@ def replace_surrogates(text: str) -> str:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
-    return map(re.Match.span, _ASCII_TOKEN.finditer(text)) if text.isascii() else chain.from_iterable(_stretches(text))
+    if text.isascii():
+        return map(re.Match.span, _ASCII_TOKEN.finditer(text))
+    return chain.from_iterable(_stretches(text))
 
 
 def _stretches(text: str) -> Iterator[Iterator[tuple[int, int]]]:
+    """The spans of each stretch in turn: ASCII words, then one word with other characters, and so on."""
     position = 0
     for chunk in _NON_ASCII_CHUNK.finditer(text):
         offset = chunk.start()
@@ -81,7 +88,12 @@ def lower_all(tokens: list[str]) -> list[str]:
 
 
 def normalize(token: str) -> str:
-    return token if token.isascii() else unicodedata.normalize("NFC", replace_surrogates(token))
+    if token.isascii():
+        return token
+    token = replace_surrogates(token)
+    if len(token) > _MAX_MARKS:
+        token = _re2(LONG_MARK_RUN_PATTERN).sub(r"\1", token)
+    return unicodedata.normalize("NFC", token)
 
 
 def _is_all_capitals(text: str) -> bool:

@@ -1,6 +1,7 @@
 """The served graph's tokeniser and decoder against Python's."""
 
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -43,6 +44,13 @@ def check():
 @given(st.lists(valid_text, min_size=1, max_size=4))
 def test_random_unicode(check, texts):
     check(texts)
+
+
+def test_long_runs_of_combining_marks(check):
+    check(["e" + "\u0316" * count + "\u0301 x" for count in range(27, 34)])
+    started = time.process_time()
+    check(["a" + "\u0301\u0316" * 60_000, "\u0f73" * 80_000])
+    assert time.process_time() - started < 2
 
 
 def test_every_assigned_character_alone_and_in_a_word():

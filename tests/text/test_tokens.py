@@ -1,3 +1,5 @@
+import time
+
 import pytest
 import re2
 from hypothesis import given, settings
@@ -47,3 +49,12 @@ def test_character_ids_are_the_first_sixteen_bytes():
 
 def test_word_ids_ignore_case_and_unknown_is_one():
     assert Vocabulary(["the", "οδος"]).word_ids(["The", "zebra", "ΟΔΟΣ"]).tolist() == [2, 1, 3]
+
+
+def test_a_long_run_of_combining_marks_takes_linear_time():
+    text = "a" + "\u0301\u0316" * 100_000 + "b c"
+    started = time.process_time()
+    tokens, offsets = tokenize(text)
+    assert time.process_time() - started < 2
+    assert tokens == ["á" + "\u0316" * 15 + "\u0301" * 14 + "b", "c"]
+    assert offsets.tolist() == [[0, 200_002], [200_003, 200_004]]
