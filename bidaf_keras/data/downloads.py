@@ -46,7 +46,8 @@ def fetch(names: Sequence[str], folder: Path | None = None) -> Iterator[Path]:
     check_names(names, SOURCES, "download")
     folder = folder or Path(pooch.os_cache("bidaf_keras"))
     pooch.get_logger().setLevel("WARNING")
-    for source in (source for name in names for source in SOURCES[name]):
+    sources = [source for name in names for source in SOURCES[name]]
+    for source in sources:
         path = folder / source.url.rpartition("/")[2]
         if not path.exists():
             _download(source, path)

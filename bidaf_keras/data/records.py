@@ -1,12 +1,13 @@
 """Turns one record of a data file, in any of the common layouts, into an Example."""
 
-import ast
 import re
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from bidaf_keras.data.examples import Example, TeacherLabels
+from bidaf_keras.data.printed import parse_answers, parse_offsets
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.storage.layout import check_version
 
@@ -19,13 +20,12 @@ _ALIASES = {
     "id": ("id", "qid", "question_id"),
     "title": ("title",),
     "is_impossible": ("is_impossible",),
+    "text": ("text",),  # the answer, but only beside an offset
     **{name: (name,) for name in FILE_FIELDS},
 }
 _FIELDS = {alias: field for field, aliases in _ALIASES.items() for alias in aliases}
 
-
-class NumberText(str):
-    """A JSON number kept as it was written, since the answer 1.50 is not the answer 1.5."""
+Record = tuple[Any, str]  # a record, and its place for messages
 
 
 def field_name(column: str) -> str | None:
@@ -45,14 +45,16 @@ def to_example(record: Any, place: str) -> Example:
         fields["context"] = ""
     for required in ("question", "context"):
         if required not in fields:
-            raise BiDAFError(f"{place}: there is no '{required}'. Found: {', '.join(record) or 'nothing'}.")
+            found = ", ".join(map(repr, record)) or "nothing"
+            raise BiDAFError(f"{place}: there is no '{required}'. Found: {found}.")
 
-    answers, starts = _answers(fields, place)
+    context = _text(fields["context"], "context", place)
+    answers, starts = _answers(fields, context, place)
     if str(fields.get("is_impossible")).strip().lower() in ("true", "1", "yes"):
         answers, starts = (), ()
     return Example(
         question=_text(fields["question"], "question", place),
-        context=_text(fields["context"], "context", place),
+        context=context,
         answers=answers,
         answer_starts=starts,
         id=_text(fields.get("id"), "id", place).strip(),
@@ -102,38 +104,39 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _answers(fields: dict[str, Any], place: str) -> tuple[tuple[str, ...] | None, tuple[int | None, ...]]:
-    given = fields.get("answers")
+def _answers(fields: dict[str, Any], context: str, place: str) -> tuple[tuple[str, ...] | None, tuple[int | None, ...]]:
+    given, starts = fields.get("answers"), fields.get("answer_start")
+    if "answers" not in fields and "answer_start" in fields:  # Haystack
+        given = fields.get("text")
     if given is None:
         return None, ()
-    pairs = []
-    if isinstance(given, list) and any(isinstance(answer, dict) for answer in given):  # SQuAD
-        for answer in given:
-            if not isinstance(answer, dict) or "text" not in answer:
-                raise BiDAFError(f"{place}: every answer needs a 'text'.")
-            pairs.append((answer["text"], answer.get("answer_start")))
-    else:
-        starts = fields.get("answer_start")
-        if isinstance(given, dict):  # Hugging Face
-            if "text" not in given:
-                raise BiDAFError(f"{place}: 'answers' needs a 'text'.")
-            given, starts = given["text"], given.get("answer_start")
-        texts = _as_list(given)
-        pairs = list(zip(texts, _as_list(starts) + [None] * len(texts), strict=False))
-    parsed = [(_text(text, "answer", place), _offset(start, place)) for text, start in pairs]
-    kept = [(text, start) for text, start in parsed if text.strip()]
-    return tuple(text for text, _ in kept), tuple(start for _, start in kept)
+    if isinstance(given, str) and given not in context:  # an answer may itself look like a list
+        given = parse_answers(given, place)
+
+    texts, offsets = [], []
+    for text, start in _texts_with_starts(given, parse_offsets(starts), place):
+        text, start = _text(text, "answer", place), _offset(start, place)
+        if text.strip():
+            texts.append(text)
+            offsets.append(start)
+    return tuple(texts), tuple(offsets)
 
 
-def parse_answers_cell(cell: str) -> Any:
-    """A table cell's answers: its text, or the structure that pandas or Hugging Face printed into it."""
-    if not re.match(r"""\[?\{\s*["'](text|answer_start)["']\s*:""", cell):
-        return cell
-    try:
-        without_dtypes = re.sub(r"\],\s*dtype=[\w<']+\)", "])", cell)
-        return ast.literal_eval(re.sub(r"(?<=': )array\(", "(", without_dtypes))
-    except (ValueError, SyntaxError, RecursionError):
-        return cell
+def _texts_with_starts(answers: Any, starts: Any, place: str) -> list[tuple[Any, Any]]:
+    if isinstance(answers, list) and any(isinstance(answer, dict) for answer in answers):  # SQuAD, Label Studio
+        if not all(isinstance(answer, dict) and "text" in answer for answer in answers):
+            raise BiDAFError(f"{place}: every answer needs a 'text'.")
+        return [(answer["text"], _start_of(answer)) for answer in answers]
+    if isinstance(answers, dict):  # Hugging Face
+        if "text" not in answers:
+            raise BiDAFError(f"{place}: 'answers' needs a 'text'.")
+        answers, starts = answers["text"], _start_of(answers)
+    texts = _as_list(answers)
+    return list(zip_longest(texts, _as_list(starts)[: len(texts)]))
+
+
+def _start_of(answer: dict[str, Any]) -> Any:
+    return next((answer[name] for name in _ALIASES["answer_start"] if name in answer), None)
 
 
 def _teacher(labels: Any, place: str) -> TeacherLabels:
@@ -156,10 +159,8 @@ def to_record(example: Example, teacher_name: str = "") -> dict[str, Any]:
     if example.answers is not None:
         record["answers"] = {"text": list(example.answers), "answer_start": list(example.answer_starts)}
     if example.teacher is not None:
-        offsets, logits = (
-            example.teacher.offsets.tolist(),
-            example.teacher.logits.astype(float).round(3).tolist(),
-        )
+        offsets = example.teacher.offsets.tolist()
+        logits = example.teacher.logits.astype(float).round(3).tolist()
         record["teacher"] = {
             # Not FORMAT_VERSION: checkpoints hold a checksum of these records, and must still resume when it rises.
             "format_version": 1,
