@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -15,7 +16,9 @@ QUESTION, CONTEXT = "When was the lighthouse built?", "The lighthouse was built 
 
 
 class CheckFailed(Exception):
-    pass
+    def __init__(self, message: str) -> None:
+        # It quotes file names and other programs, and a terminal would obey their control characters.
+        super().__init__("".join(one if one.isprintable() or one == "\n" else ascii(one)[1:-1] for one in message))
 
 
 def unknown_ops(version: Path) -> list[str]:
@@ -26,7 +29,7 @@ def unknown_ops(version: Path) -> list[str]:
     [meta_graph] = SavedModel.FromString((version / "saved_model.pb").read_bytes()).meta_graphs
     functions = {function.signature.name: function.node_def for function in meta_graph.graph_def.library.function}
     problems = set()
-    for node in (node for nodes in (meta_graph.graph_def.node, *functions.values()) for node in nodes):
+    for node in chain(meta_graph.graph_def.node, *functions.values()):
         if node.op in known and "GPU" not in node.device:
             names = [name for name in node.attr if not name.startswith("_")]
             problems |= {f"{node.op}.{name}" for name in names if name not in known[node.op].split()}
@@ -47,9 +50,25 @@ def answer_from_c(version: Path, site_packages: Path | None = None) -> str:
             compiler.append("-fuse-ld=gold")
         _run("Compiling the C loader", [*compiler, *libraries, f"-Wl,-rpath,{tensorflow}", "-o", program])
         ops = [text_ops / "_regex_split_ops.so", text_ops / "_normalize_ops.so"]
-        status, answer = _run("The C loader", [program, version, QUESTION, CONTEXT, *ops]).splitlines()
-    if status != "ok" or answer not in CONTEXT:
-        raise CheckFailed(f"The C loader got the status {status!r} and the answer {answer!r}.")
+        output = _run("The C loader", [program, version, QUESTION, CONTEXT, *ops])
+    status, _, answer = output.removesuffix("\n").partition("\n")
+    expected = expected_answer(version)
+    if (status, answer) != ("ok", expected):
+        raise CheckFailed(f"The C loader got the status {status!r} and the answer {answer!r}, not {expected!r}.")
+    return answer
+
+
+def expected_answer(version: Path) -> str:
+    """What the export answers when Python loads it. Only a model with `no_answer` may decline."""
+    import tensorflow as tf
+    import tensorflow_text  # noqa: F401  (registers the ops that the graph uses)
+
+    model = tf.saved_model.load(str(version))
+    inputs = {"question": tf.constant([QUESTION]), "context": tf.constant([CONTEXT])}
+    answer = model.signatures["serving_default"](**inputs)["answer"].numpy()[0].decode()
+    settings = json.loads(model.signatures["logits"](**inputs)["settings"].numpy()[0])
+    if answer not in CONTEXT or not (answer or settings["config"]["no_answer"]):
+        raise CheckFailed(f"The export answers {answer!r}, which is no span of the text.")
     return answer
 
 
@@ -77,6 +96,7 @@ if __name__ == "__main__":
     parser.add_argument("version", type=Path, help="such as exports/saved_model/1")
     parser.add_argument("--site-packages", type=Path, help="load with the TensorFlow that is installed there")
     arguments = parser.parse_args()
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     try:
         check(arguments.version, arguments.site_packages)
     except CheckFailed as error:

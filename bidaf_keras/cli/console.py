@@ -1,10 +1,13 @@
 """Shows the library's log on standard error: messages as lines, and progress as a bar."""
 
 import logging
+import os
 import re
 import sys
 import time
 from datetime import timedelta
+from pathlib import Path
+from typing import TextIO
 
 from bidaf_keras.support.progress import Step
 
@@ -13,10 +16,23 @@ _SECONDS_BEFORE_BAR = 0.5
 _CONTROL_CHARACTER = re.compile(r"[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
+def visible(text: str) -> str:
+    """`text` with its control characters spelled out, since a terminal would obey them."""
+    return _CONTROL_CHARACTER.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
 def note(message: str) -> None:
-    """One line on standard error. Control characters are spelled out, since a terminal would obey them."""
-    visible = _CONTROL_CHARACTER.sub(lambda match: ascii(match[0])[1:-1], message)
-    print(visible, file=sys.stderr, flush=True)
+    """One line on standard error. Work goes on if nobody reads it any more."""
+    try:
+        print(visible(message), file=sys.stderr, flush=True)
+    except OSError:
+        discard_output(sys.stderr)
+
+
+def discard_output(stream: TextIO) -> None:
+    """For a stream that cannot be written to. Python would otherwise try again as it exits, and complain."""
+    with Path(os.devnull).open("wb") as sink:
+        os.dup2(sink.fileno(), stream.fileno())
 
 
 def show_log() -> None:
@@ -45,7 +61,7 @@ class _ConsoleHandler(logging.Handler):
 
 
 def _title(step: Step) -> str:
-    return f"{step.label} ({step.detail})" if step.detail else step.label
+    return visible(f"{step.label} ({step.detail})" if step.detail else step.label)
 
 
 class _Bar:
@@ -77,7 +93,7 @@ class _Bar:
             transient=True,
             redirect_stdout=False,
         )
-        self._task = self._bar.add_task(step.label, total=step.total, completed=step.done)
+        self._task = self._bar.add_task(_title(step), total=step.total, completed=step.done)
         self._bar.start()
         self._is_drawn = True
 

@@ -1,6 +1,7 @@
 """What a command may do to its process and a library may not: exit, silence logs, tune the allocator."""
 
 import ctypes
+import io
 import logging
 import os
 import platform
@@ -11,7 +12,9 @@ from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 
-from bidaf_keras.cli.console import note
+import click
+
+from bidaf_keras.cli.console import discard_output, note
 from bidaf_keras.errors import BiDAFError
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
@@ -20,16 +23,55 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # from glibc's malloc
 @contextmanager
 def user_errors() -> Iterator[None]:
     """Turn a user's mistake into one message and exit status 2."""
+    _fill_closed_streams()
     # Users' text may hold characters that the terminal's encoding lacks.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        yield
+        try:
+            yield
+        finally:
+            _flush_results()
+    except click.ClickException as error:
+        _show_click_error(error)
+        sys.exit(error.exit_code)
+    except click.Abort:
+        note("Aborted!")
+        sys.exit(1)
+    except BrokenPipeError:  # as with `| head`, whose user needs no message
+        sys.exit(1)
     except BiDAFError as error:
         note(f"Error: {error}")
         sys.exit(2)
     except OSError as error:
         note(f"Error: {error.strerror}: {error.filename}" if error.filename else f"Error: {error}")
         sys.exit(2)
+
+
+def _fill_closed_streams() -> None:
+    """Python makes a closed stream None, and the next file that is opened would get its descriptor and its output."""
+    # Each `open` takes the lowest free descriptor. Standard output is opened for reading, so that no result is lost
+    # without an error.
+    for name, access, mode in (("stdin", os.O_RDONLY, "r"), ("stdout", os.O_RDONLY, "w"), ("stderr", os.O_WRONLY, "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, errors="backslashreplace"))
+
+
+def _flush_results() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        discard_output(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise BiDAFError(f"Cannot write to standard output: {error.strerror}") from None
+
+
+def _show_click_error(error: click.ClickException) -> None:
+    """click quotes arguments as they are, and a shell's wildcard can make any file's name an argument."""
+    text = io.StringIO()
+    error.show(text)
+    for line in text.getvalue().removesuffix("\n").split("\n"):
+        note(line)
 
 
 def load_framework() -> None:

@@ -4,6 +4,7 @@ import sys
 import pytest
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
+from bidaf_keras import Reader
 from bidaf_keras.storage.loading import StoredModel
 from export import check_export
 from tests.helpers import ROOT, python
@@ -17,6 +18,24 @@ def test_a_moved_export_answers_from_c(exported, tmp_path):
     damaged = shutil.copytree(exported / "saved_model/1", tmp_path / "1", ignore=shutil.ignore_patterns("variables"))
     with pytest.raises(check_export.CheckFailed, match="The C loader failed"):
         check_export.answer_from_c(damaged)
+
+
+@pytest.mark.slow
+def test_the_c_loader_must_give_the_exports_own_answer(monkeypatch):
+    version = ROOT / "tests/formats/1/export/saved_model/1"
+    expected = check_export.expected_answer(version)
+    assert expected == Reader.load(version).answer(check_export.QUESTION, check_export.CONTEXT).answer
+
+    monkeypatch.setattr(check_export, "expected_answer", lambda _: "1874")
+    for output in ("ok\n\n", "ok\nlighthouse\n", "blank\n1874\n", ""):
+        monkeypatch.setattr(check_export, "_run", lambda *_, output=output: output)
+        with pytest.raises(check_export.CheckFailed, match="not '1874'"):
+            check_export.answer_from_c(version)
+
+
+def test_a_failed_check_sends_no_control_character_to_the_terminal(tmp_path):
+    with pytest.raises(check_export.CheckFailed, match=r"\\x1b\[2J has no"):
+        check_export.check(tmp_path / "\x1b[2J")
 
 
 def test_the_pinned_server_has_every_op_on_a_cpu(exported, tmp_path):

@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from bidaf_keras import Answer
 from bidaf_keras.runtimes.onnx_runtime import _has_cuda_driver
+from serving import onnx_inference
 from tests.helpers import CONTEXT, QUESTION, ROOT, python
 
 SCRIPT = ROOT / "serving/onnx_inference.py"
@@ -13,7 +15,7 @@ GOOD = json.dumps({"id": 7, "question": QUESTION, "context": f"Café. {CONTEXT}"
 
 
 def results(output):
-    return [json.loads(line) for line in output.splitlines()]
+    return [json.loads(line, parse_constant=pytest.fail) for line in output.splitlines()]
 
 
 def test_bad_lines_are_reported_and_the_others_answered():
@@ -29,6 +31,33 @@ def test_a_file_from_windows(tmp_path, encoding):
     (tmp_path / "in").write_bytes(gzip.compress(f"{GOOD}\r\n".encode(encoding)))
     [one] = results(python(SCRIPT, tmp_path / "in").stdout)
     assert (one["id"], one["answer"], one["start"]) == (7, "1874", 34)
+
+
+def test_a_named_encoding_and_ids_that_json_cannot_hold(tmp_path):
+    lines = [GOOD.replace("7,", f"{name},", 1) for name in ('"Łódź"', "1e999", "[NaN, -1e999]")]
+    (tmp_path / "in").write_bytes("\n".join(lines).encode("cp1250") + b'\n"\x81"')
+    *good, bad = results(python(SCRIPT, tmp_path / "in", "--encoding", "cp1250", status=1).stdout)
+    assert [one["id"] for one in good] == ["Łódź", "1e999", [None, "-1e999"]]
+    assert "--encoding" in bad["error"]
+    assert "not a text encoding" in python(SCRIPT, "--encoding", "hex", status=2).stderr
+
+
+def test_a_score_that_is_no_number_is_an_error():
+    assert set(onnx_inference.answer_fields(Answer("a", float("nan"), 0, 1))) == {"error"}
+
+
+@pytest.mark.parametrize("arguments", [["--model", "\x1b[2J"], ["a", "\x1b[2J"]])
+def test_control_characters_are_spelled_out(arguments):
+    assert "\\x1b[2J" in python(SCRIPT, *arguments, status=2).stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize(("closed", "status", "lines"), [("<&-", 2, 0), (">&-", 2, 0), ("2>&-", 1, 2)])
+def test_a_closed_stream(closed, status, lines):
+    command = ["sh", "-c", f'"$@" {closed}', "sh", sys.executable, SCRIPT]
+    result = subprocess.run(command, input=f"oops\n{GOOD}\n", capture_output=True, encoding="utf-8")
+    assert (result.returncode, len(results(result.stdout))) == (status, lines)
+    assert "Traceback" not in result.stderr
 
 
 def test_a_line_is_answered_before_the_next_arrives():
