@@ -1,8 +1,10 @@
-"""Our reader beside DistilBERT, from text in to answer out. Needs Linux, and the `train` and `teacher` extras."""
+"""Our reader beside transformers, from text in to answer out.
+
+Needs Linux, and the `train` and `teacher` extras.
+"""
 
 import argparse
 import os
-import platform
 import random
 import statistics
 import subprocess
@@ -10,11 +12,13 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.peer import Peer
-from bidaf_keras import Example, Reader, read_examples
+from benchmarks.question_sets import on_whole_articles
+from bidaf_keras import Document, Example, Reader, read_examples
 from bidaf_keras.data.scoring import score_answers
 from bidaf_keras.publishing.parity_inputs import ORDINARY_PAIRS
 from bidaf_keras.storage.loading import StoredModel
@@ -23,12 +27,25 @@ Ask = Callable[[str, str], str]
 BIDAF = str(Path(sys.executable).with_name("bidaf"))
 _WARM_UP = 10
 _TURN = 25
-_COLD_STARTS = 11
+_COLD_STARTS = 7
+PRECISIONS = ("float32", "int8")
+PEERS = {
+    "DistilBERT": "distilbert",
+    "DistilBERT, fused attention": "distilbert-fused",
+    "TinyBERT-4's shape": "tinybert",
+    "TinyBERT-4's shape, fused attention": "tinybert-fused",
+}
+
+
+class Contender(NamedTuple):
+    ask: Ask
+    megabytes: float
+    cold_start: list | None  # a command that answers one question
 
 
 def prepare(folder: Path) -> None:
-    if not (folder / "peer/int8.onnx").exists():
-        subprocess.run([sys.executable, "-m", "benchmarks.peer", folder / "peer"], check=True, stdout=sys.stderr)
+    if not (folder / "peer/tinybert-fused-int8.onnx").exists():
+        subprocess.run([sys.executable, "-m", "benchmarks.peer_graphs", folder / "peer"], check=True, stdout=sys.stderr)
     for name, options in (("float32", []), ("int8", ["--int8"])):
         if not (folder / name).exists():
             subprocess.run([BIDAF, "export", "--output", str(folder / name), *options], check=True, stdout=sys.stderr)
@@ -59,8 +76,8 @@ def latencies(askers: dict[str, Ask], examples: Sequence[Example]) -> dict[str, 
     times: dict[str, list[float]] = {name: [] for name in askers}
     answers: dict[str, list[str]] = {name: [] for name in askers}
     for ask in askers.values():
-        for question, context in ORDINARY_PAIRS[:_WARM_UP]:
-            ask(question, context)
+        for example in examples[-_WARM_UP:]:
+            ask(example.question, example.context)
     for first in range(0, len(examples), _TURN):
         for name, ask in askers.items():
             for example in examples[first : first + _TURN]:
@@ -92,58 +109,82 @@ def megabytes(*paths: Path) -> float:
     return sum(file.stat().st_size for path in paths for file in (path, *path.rglob("*")) if file.is_file()) / 1e6
 
 
-def print_throughput(folder: Path, examples: list[Example], one_at_a_time: dict[str, float]) -> None:
-    print(f"\n| All {len(examples):,} questions, `answer_many` | a second | against one at a time | EM | F1 |")
-    for precision, rate in one_at_a_time.items():
+def print_throughput(folder: Path, examples: list[Example]) -> None:
+    print(f"\n| All {len(examples):,} questions, `answer_many` | a second | EM | F1 |")
+    for precision in PRECISIONS:
         reader = Reader.load(folder / precision, threads=2, provider="cpu")
         started = time.perf_counter()
         answers = reader.answer_many((example.question, example.context) for example in examples)
         speed = len(examples) / (time.perf_counter() - started)
         scores = score_answers([answer.answer for answer in answers], examples)
-        print(f"| {precision} | {speed:.0f} | {speed / rate:.2f} | {scores['exact_match']:.2f} | {scores['f1']:.2f} |")
+        print(f"| {precision} | {speed:.0f} | {scores['exact_match']:.2f} | {scores['f1']:.2f} |")
+
+
+def contenders(folder: Path) -> dict[str, Contender]:
+    question, context = ORDINARY_PAIRS[0]
+    served = folder / "float32/saved_model"
+    found = {"BiDAF SavedModel": Contender(saved_model_asker(served), megabytes(served / "1"), None)}
+    for precision in PRECISIONS:
+        export = folder / precision / "onnx"
+        command = [BIDAF, "ask", question, "--context", context, "--model", export]
+        found[f"BiDAF {precision}"] = Contender(reader_asker(export), megabytes(export), command)
+        for name, stem in PEERS.items():
+            graph = folder / f"peer/{stem}-{precision}.onnx"
+            command = [sys.executable, "-m", "benchmarks.peer", graph, question, context]
+            size = megabytes(graph, graph.with_name("tokenizer.json"))
+            is_started_cold = name == "DistilBERT, fused attention"
+            found[f"{name} {precision}"] = Contender(Peer(graph).answer, size, command if is_started_cold else None)
+    return found
+
+
+def print_article_time(folder: Path, examples: list[Example]) -> None:
+    reader = Reader.load(folder / "float32", threads=1, provider="cpu")
+    on_articles = on_whole_articles(examples)[::20]
+    documents = {example.context: Document(example.context) for example in on_articles}
+    for document in documents.values():
+        reader.answer("What is it?", document)  # prepares it
+    ask = {"article": lambda question, context: reader.answer(question, documents[context]).answer}
+    times, _ = latencies(ask, on_articles)["article"]
+    print(f"On a prepared article, {len(times)} questions: median {np.median(times):.1f} ms, mean {times.mean():.1f}")
+
+
+def processor() -> str:
+    fields = dict(line.split("\t: ") for line in Path("/proc/cpuinfo").read_text().splitlines() if "\t: " in line)
+    fields = {name.strip(): value for name, value in fields.items()}
+    model = f"{fields.get('model name')} (family {fields.get('cpu family')}, model {fields.get('model')})"
+    return f"{model}, {'with' if 'vnni' in fields.get('flags', '') else 'without'} VNNI"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", type=Path, help="SQuAD 1.1 dev")
-    parser.add_argument("--questions", type=int, default=1000, help="the size of the sample that is timed singly")
+    parser.add_argument("--questions", type=int, default=300, help="the size of the sample that is timed singly")
     parser.add_argument("--folder", type=Path, default=Path("build/benchmark"), help="keeps the exports")
     arguments = parser.parse_args()
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
-    folder, peer, examples = arguments.folder, arguments.folder / "peer", read_examples(arguments.dev)
+    folder, examples = arguments.folder, read_examples(arguments.dev)
     prepare(folder)
 
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})  # all take their turns on the same core, TensorFlow's threads too
-    precisions, (question, context) = ("float32", "int8"), ORDINARY_PAIRS[0]
-    askers = {"BiDAF SavedModel": saved_model_asker(folder / "float32/saved_model")}
-    sizes = {"BiDAF SavedModel": megabytes(folder / "float32/saved_model/1")}
-    commands: dict[str, list] = {"import onnxruntime": [sys.executable, "-c", "import onnxruntime"]}
-    for precision in precisions:
-        ours, theirs, export = f"BiDAF {precision}", f"DistilBERT {precision}", folder / precision / "onnx"
-        askers |= {ours: reader_asker(export), theirs: Peer(peer, precision).answer}
-        sizes |= {ours: megabytes(export), theirs: megabytes(peer / f"{precision}.onnx", peer / "tokenizer.json")}
-        commands[ours] = [BIDAF, "ask", question, "--context", context, "--model", export]
-        commands[theirs] = [sys.executable, "-m", "benchmarks.peer", peer, precision, question, context]
-
-    results = latencies(askers, random.Random(0).sample(examples, min(arguments.questions, len(examples))))
+    field = contenders(folder)
+    sample = random.Random(0).sample(examples, min(arguments.questions, len(examples)))
+    results = latencies({name: one.ask for name, one in field.items()}, sample)
     os.sched_setaffinity(0, cores)
-    starts = cold_starts(commands)
-    print(f"{platform.machine()}, {os.cpu_count()} cores; {arguments.questions:,} questions, one thread\n")
-    print("| | median ms | 99th percentile | a second | F1 | MB on disk | cold start s | peak MB |")
-    for name, (times, f1) in results.items():
-        start = "{:.2f} | {:.0f}".format(*starts[name]) if name in starts else "|"
-        cells = f"{np.median(times):.2f} | {np.percentile(times, 99):.1f} | {1000 / times.mean():.0f} | {f1:.1f}"
-        print(f"| {name} | {cells} | {sizes[name]:.0f} | {start} |")
+    commands = {name: one.cold_start for name, one in field.items() if one.cold_start}
+    starts = cold_starts(commands | {"import onnxruntime": [sys.executable, "-c", "import onnxruntime"]})
 
-    medians = {name: np.median(times) for name, (times, _) in results.items()}
-    print()
-    for precision in precisions:
-        print(f"{precision}: {medians[f'DistilBERT {precision}'] / medians[f'BiDAF {precision}']:.1f} times faster")
-    print(f"SavedModel: {medians['BiDAF SavedModel'] / medians['BiDAF float32']:.2f} times as long as ONNX")
+    print(f"{processor()}, {os.cpu_count()} cores; {len(sample):,} questions, one thread\n")
+    print("| | median ms | 99th percentile | times ours | F1 | MB on disk | cold start s | peak MB |")
+    for name, (times, f1) in results.items():
+        ours, _ = results["BiDAF int8" if name.endswith("int8") else "BiDAF float32"]
+        speed = f"{np.median(times):.2f} | {np.percentile(times, 99):.1f} | {np.median(times) / np.median(ours):.2f}"
+        start = "{:.2f} | {:.0f}".format(*starts[name]) if name in starts else "|"
+        print(f"| {name} | {speed} | {f1:.1f} | {field[name].megabytes:.0f} | {start} |")
     ours_seconds, floor = starts["BiDAF float32"][0], starts["import onnxruntime"][0]
-    print(f"Cold start: {ours_seconds / floor:.2f} times the {floor:.2f} s of importing onnxruntime", flush=True)
-    print_throughput(folder, examples, {one: 1000 / results[f"BiDAF {one}"][0].mean() for one in precisions})
+    print(f"\nCold start: {ours_seconds / floor:.2f} times the {floor:.2f} s of importing onnxruntime", flush=True)
+    print_article_time(folder, examples)
+    print_throughput(folder, examples)
 
 
 if __name__ == "__main__":

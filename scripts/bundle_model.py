@@ -1,61 +1,66 @@
-"""Rebuilds the bundled model from a model folder, or from the PyTorch prototype's weights and word table.
+"""Makes the bundled model from start to finish. Stop it at any time: the same command resumes.
 
-python -m scripts.bundle_model dev-v1.1.json --model my-model
-python -m scripts.bundle_model dev-v1.1.json --prototype plus-weights.npz spacy-lg-300d.npz
+DATA is the folder of public data (docs/results.md), with SQuAD's training set labelled by `bidaf label`.
+START is the model folder to continue from, and WORK gets each stage's model. docs/development.md has the commands.
 """
 
 import argparse
+import dataclasses
 import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from bidaf_keras import BiDAF, BiDAFConfig, Reader, Vocabulary, read_examples, storage
-from bidaf_keras.answering.calibration import articles, fit_calibration
-from bidaf_keras.config import FIRST_WORD_ID
-from bidaf_keras.model import write_model_folder
-from bidaf_keras.network import named_weights
-from bidaf_keras.storage.model_data import WordTable
-from scripts import TUNING_ARTICLES
+from bidaf_keras.graphs import onnx_graph_if_possible
+from bidaf_keras.storage import layout
+from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.storage.model_data import ModelData
+from bidaf_keras.storage.saving import save_model
+from bidaf_keras.training.averaging import average_models
+from scripts.bundled_stages import AVERAGE, STAGES, train_stage
+from scripts.calibrate_bundled import calibrate
 
 
-def from_prototype(weights_path: Path, table_path: Path) -> BiDAF:
-    table, weights = np.load(table_path), dict(np.load(weights_path))
-    values = np.pad(table["values"], [(FIRST_WORD_ID, 0), (0, 0)])
-    vocabulary = Vocabulary(table["words"].tolist(), WordTable(values, np.pad(table["scales"], (FIRST_WORD_ID, 0))))
-    model = BiDAF(BiDAFConfig.preset("plus"), vocabulary)
-    for name, weight in named_weights(model).items():
-        name = name.removeprefix("embedding/").removeprefix("span_output/")
-        name = name.replace("start_kernel", "start/kernel").replace("end_kernel", "end/kernel")
-        weight.assign(weights.pop(name).astype(np.float32).reshape(weight.shape))
-    if weights:
-        raise SystemExit(f"The model has no place for: {', '.join(weights)}")
-    return model
+def averaged(work: Path) -> ModelData:
+    """The stages' weighted mean, with the last one's settings and the record of them all."""
+    stages = {stage.name: StoredModel.open(work / stage.name).data() for stage in STAGES}
+    (last_name, total), *others = AVERAGE.items()
+    mean = stages[last_name]
+    for name, share in others:
+        mean = average_models(mean, stages[name], total / (total + share))
+        total += share
+
+    records = {}
+    for name, data in stages.items():
+        # Each stage started from the one before, whose record is here already.
+        records[name] = {key: value for key, value in (data.training or {}).items() if key != "from"}
+    return dataclasses.replace(mean, training={"stages": records, "average": AVERAGE})
+
+
+def in_half_precision(data: ModelData) -> ModelData:
+    """Values that fit float16 compress to half, which keeps the package under 32 MB."""
+    weights = {name: values.astype(np.float16).astype(np.float32) for name, values in data.weights.items()}
+    return dataclasses.replace(data, weights=weights)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("dev", type=Path, help=f"SQuAD 1.1 dev. Its first {TUNING_ARTICLES} articles calibrate.")
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--model", type=Path)
-    source.add_argument("--prototype", type=Path, nargs=2, metavar=("WEIGHTS", "TABLE"))
+    for name in ("data", "start", "work"):
+        parser.add_argument(name, type=Path, metavar=name.upper())
     arguments = parser.parse_args()
 
-    model = BiDAF.load(arguments.model) if arguments.model else from_prototype(*arguments.prototype)
-    training = storage.StoredModel.open(arguments.model).manifest.get("training") if arguments.model else None
-    for weight in named_weights(model).values():
-        # Values that fit float16 compress to half, which keeps the package under 32 MB.
-        weight.assign(weight.numpy().astype(np.float16).astype(np.float32))
-    examples = read_examples(arguments.dev)
-    titles = list(articles(examples))[:TUNING_ARTICLES]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_model_folder(model, folder, {})
-        calibration = fit_calibration(Reader.load(folder)._finder, [one for one in examples if one.title in titles])
-        storage.write_manifest(folder, "model", model.config, {"calibration": calibration, "training": training})
-        for file in folder.iterdir():
-            shutil.copyfile(file, storage.BUNDLED / file.name)
+    start = arguments.start
+    for stage in STAGES:
+        train_stage(stage, arguments.data, start, arguments.work / stage.name)
+        start = arguments.work / stage.name
+
+    model = in_half_precision(averaged(arguments.work))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "model"
+        save_model(model, folder, overwrite=False, extra_files={layout.ONNX_GRAPH: onnx_graph_if_possible(model)})
+        calibrate(folder, arguments.data)
+        shutil.copytree(folder, layout.BUNDLED, dirs_exist_ok=True)
 
 
 if __name__ == "__main__":

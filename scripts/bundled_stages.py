@@ -37,6 +37,8 @@ STAGES = [
         {"learning_rate": 1.2e-3, "relevance": True, "negatives": 0.4, "augment": 0.3, "seed": 2},
     ),
 ]
+# Each stage's share of the final weights, the last stage first. An earlier one gives back what later ones forget.
+AVERAGE = {"2-relevance": 0.7, "1-lean": 0.3}
 
 
 def bidaf(*arguments: object) -> None:

@@ -12,6 +12,7 @@ from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.data.examples import Example
 from bidaf_keras.data.scoring import score_answer
 from bidaf_keras.documents.document import MAX_DOCUMENT_CHARACTERS, Document
+from bidaf_keras.storage.model_data import Calibration
 
 RIGHT_FROM_F1 = 0.5
 MIN_EXAMPLES = 50
@@ -19,16 +20,17 @@ MIN_EXAMPLES = 50
 _MAX_EXAMPLES = 2000
 _RIDGE = 1.0
 
+Trial = tuple[Example, Document]  # a question with its answers, and the text that it is asked of
 
-def fit_calibration(finder: SpanFinder, examples: Sequence[Example]) -> dict[str, float] | None:
-    """A logistic fit on examples that the model was not trained on, or None if they are too few.
 
-    Each question is asked of its context. Every other one is also asked of its whole article and of a
-    text about something else, since a reader meets those too and a data set has none.
-    """
+def fit_calibration(finder: SpanFinder, examples: Sequence[Example]) -> Calibration | None:
+    """A logistic fit on examples that the model was not trained on, or None if they are too few."""
     if len(examples) < MIN_EXAMPLES:
         return None
-    trials = _trials(examples)
+    return fit_on_trials(finder, calibration_trials(examples, _MAX_EXAMPLES))
+
+
+def fit_on_trials(finder: SpanFinder, trials: Sequence[Trial]) -> Calibration:
     candidates = list(finder.find_many((example.question, document) for example, document in trials))
     is_right = [
         bool(example.answers) and score_answer(candidate.text, example)[1] >= RIGHT_FROM_F1
@@ -46,7 +48,12 @@ def articles(examples: Sequence[Example]) -> dict[str, list[str]]:
     return {title: list(texts) for title, texts in contexts.items()}
 
 
-def _trials(examples: Sequence[Example]) -> list[tuple[Example, Document]]:
+def calibration_trials(examples: Sequence[Example], limit: int) -> list[Trial]:
+    """Up to `limit` questions, each asked of its context.
+
+    Half are also asked of their whole article, and the others of a text about something else, since a reader
+    meets those too and a data set has none.
+    """
     generator = random.Random(0)
     by_title = articles(examples)
     titles = list(by_title)
@@ -57,7 +64,7 @@ def _trials(examples: Sequence[Example]) -> list[tuple[Example, Document]]:
         return documents.get(text) or documents.setdefault(text, Document(text))
 
     trials = []
-    for number, example in enumerate(generator.sample(examples, min(len(examples), _MAX_EXAMPLES))):
+    for number, example in enumerate(generator.sample(examples, min(len(examples), limit))):
         title = example.title or example.context
         trials.append((example, document(example.context)))
         if number % 2 and len(by_title[title]) > 1:
