@@ -3,23 +3,52 @@ import json
 import numpy as np
 import pytest
 
-from bidaf_keras import BiDAF, read_examples
+from bidaf_keras import BiDAF, BiDAFConfig, read_examples
+from bidaf_keras.answering.decoding import best_span
 from bidaf_keras.answering.prediction import predict
 from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.data.scoring import score_answers
 from bidaf_keras.model import model_data
+from bidaf_keras.network import named_weights
 from bidaf_keras.runtimes.keras_runtime import KerasRuntime
 from bidaf_keras.storage import layout
+from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.text.tokens import Tokenized
-from tests.helpers import CONTEXT, QUESTION
+from scripts.bundled_stages import AVERAGE, STAGES
+from tests.helpers import CONTEXT, QUESTION, ROOT
 
 
-def test_it_fits_in_32_megabytes():
-    assert sum(path.stat().st_size for path in layout.BUNDLED.iterdir()) <= 32e6
+def test_the_package_fits_in_32_megabytes():
+    files = [path for path in (ROOT / "bidaf_keras").rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    assert sum(path.stat().st_size for path in files) <= 32e6
 
 
-def test_it_reproduces_the_prototype(shared, reader):
-    runtime = KerasRuntime(model_data(BiDAF.load("bundled")))
+def test_its_words_never_change():
+    """A run that was stopped on an earlier bundled model resumes with today's words and vectors."""
+    files = StoredModel.open("bundled").manifest["files"]
+    assert files[layout.VOCABULARY] == "8ccb9d8f3e83dda9b60f575ed65371cb7f7c88b34ee4f630018579e0539a3d45"
+    assert files[layout.WORD_TABLE] == "45c5f05d4979191100824e7dd909ade7e8bc2baaca244f7ca9bfcee0a6cc2f64"
+
+
+def test_the_manifest_records_the_training_that_the_script_does():
+    record = StoredModel.open("bundled").manifest["training"]
+    assert record["average"] == AVERAGE and list(record["stages"]) == [stage.name for stage in STAGES]
+    for stage in STAGES:
+        settings = record["stages"][stage.name]["settings"]
+        assert settings["shares"] == list(stage.examples.values()) and stage.settings.items() <= settings.items()
+
+
+@pytest.mark.slow
+def test_the_plus_preset_reproduces_the_prototype(shared):
+    model = BiDAF(BiDAFConfig.preset("plus"), BiDAF.load("bundled").vocabulary)
+    weights = dict(np.load(shared / "prototype/plus-weights.npz"))
+    for name, weight in named_weights(model).items():
+        name = name.removeprefix("embedding/").removeprefix("span_output/")
+        name = name.replace("start_kernel", "start/kernel").replace("end_kernel", "end/kernel")
+        weight.assign(weights.pop(name).astype(np.float32).reshape(weight.shape))
+    assert not weights
+
+    runtime = KerasRuntime(model_data(model))
     cases = [json.loads(line) for line in (shared / "prototype/expected.jsonl").read_bytes().splitlines()]
     assert len(cases) == 10
     for case in cases:
@@ -29,7 +58,8 @@ def test_it_reproduces_the_prototype(shared, reader):
         assert runtime.vocabulary.word_ids(question.tokens).tolist() == case["question_words"]
         [logits] = runtime.logits([(question, context)])
         np.testing.assert_allclose(logits, [case["start_logits"], case["end_logits"]], atol=1e-3, rtol=0)
-        assert reader.answer(case["question"], case["context"]).answer == case["answer"]
+        span = best_span(*logits, model.config.max_answer_tokens)
+        assert context.text[context.offsets[span.start, 0] : context.offsets[span.end, 1]] == case["answer"]
 
 
 @pytest.mark.slow
@@ -39,6 +69,7 @@ def test_its_score_on_all_of_dev(shared, reader):
     assert scores == pytest.approx({"exact_match": 74.56, "f1": 82.73, "total": 10_570}, abs=0.05)
 
 
+@pytest.mark.slow
 def test_learning_no_answer_starts_from_the_same_logits(reader):
     pairs = [(Tokenized.of(QUESTION), Tokenized.of(CONTEXT))]
     extended = KerasRuntime(model_data(BiDAF.load("bundled", no_answer=True)))

@@ -2,12 +2,14 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 
 from tests.helpers import CONTEXT, QUESTION, ROOT, python, toy_examples, write_examples
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_plain_install_answers_and_names_the_extras(tmp_path, source):
     if source == "wheel":
@@ -18,7 +20,8 @@ def test_a_plain_install_answers_and_names_the_extras(tmp_path, source):
     else:
         pytest.skip("this copy is not a git repository")
     programs = tmp_path / "plain" / ("Scripts" if os.name == "nt" else "bin")
-    python("-m", "uv", "venv", "--quiet", programs.parent)
+    interpreter = os.environ.get("BIDAF_PLAIN_PYTHON", sys.executable)
+    python("-m", "uv", "venv", "--quiet", "--python", interpreter, programs.parent)
     python("-m", "uv", "pip", "install", "--quiet", "--python", programs.parent, package, cwd=tmp_path)
 
     def run(program, *arguments):
@@ -26,6 +29,7 @@ def test_a_plain_install_answers_and_names_the_extras(tmp_path, source):
         return subprocess.run([programs / program, *arguments], cwd=tmp_path, env=env, capture_output=True, text=True)
 
     assert "No module named 'tensorflow'" in run("python", "-c", "import tensorflow").stderr
+    assert run("python", "-c", "from bidaf_keras import *; print(Reader.__name__)").stdout == "Reader\n"
     result = run("bidaf", "ask", QUESTION, "--context", CONTEXT)
     assert (result.stdout, result.stderr) == ("1874\n", "")
     assert run("bidaf", "explain", QUESTION, "--context", CONTEXT).returncode == 0
