@@ -159,6 +159,8 @@ def _checked_encoding(data: bytes, name: object, encoding: str) -> str:
     for mark, encodings in _ENCODINGS_WITH_MARK.items():
         if data.startswith(mark) and codec not in encodings:
             raise BiDAFError(f"{name} begins with the byte-order mark of {encodings[0]}, so it is not {encoding}.")
+    if codec in ("utf-16", "utf-32") and not data.startswith((*_ENCODINGS_WITH_MARK, codecs.BOM_UTF32_BE)):
+        raise BiDAFError(f"{name} has no byte-order mark, so name its encoding as {codec}-le or {codec}-be.")
     return codec
 
 

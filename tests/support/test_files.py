@@ -32,7 +32,7 @@ def test_a_zip_of_several_files_needs_a_name(tmp_path):
         (b"\x7fELF" + bytes(range(256)), "binary file"),
         (gzip.compress(b"text " * 100, mtime=0)[:-12], "damaged or incomplete"),
         ("é é\né".encode()[:-1], "line 2: the text is not valid utf-8"),
-        (b"BM" + bytes(range(64)), "binary file"),
+        (b"BM:\0\0\0\0\0\0\0006\0\0\0(\0\0\0\1\0\0\0\1\0\0\0\1\0\x18" + bytes(25) + b"\xff\xff\xff\0", "binary file"),
         (b"{\\rtf1 Hello}", "is an RTF document"),
         (b" \r\n", "is blank"),
     ],
@@ -102,6 +102,7 @@ def test_a_named_encoding_is_not_second_guessed():
         (TEXT.encode("utf-8-sig"), "cp1252", "byte-order mark of utf-8"),
         (f"\ufeff{TEXT}".encode("utf-16-le"), "utf-16-be", "byte-order mark of utf-16"),
         (TEXT.encode("utf-16-le"), "cp1252", "its encoding is not cp1252"),
+        (TEXT.encode("utf-16-be"), "utf-16", "name its encoding as utf-16-le or utf-16-be"),
         (b"%PDF-1.7", "latin-1", "is a PDF"),
     ],
 )
