@@ -32,7 +32,9 @@ def main() -> None:
         examples = bidaf_keras.read_examples(data) if data else []
         comparisons = bidaf_keras.export_model(**options, examples=examples, check=check)
     except (CheckFailed, bidaf_keras.BiDAFError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        # A terminal would obey control characters from a file or its name.
+        visible = (one if one.isprintable() or one == "\n" else ascii(one)[1:-1] for one in str(error))
+        print(f"Error: {''.join(visible)}", file=sys.stderr)
         is_users_mistake = type(error) is bidaf_keras.BiDAFError
         sys.exit(2 if is_users_mistake else 1)
     if as_json:
