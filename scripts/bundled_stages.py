@@ -26,7 +26,7 @@ STAGES = [
         "2-relevance",
         {
             SQUAD: 87_600,
-            "squad/train-v2.0-unanswerable.json.gz": 19_000,
+            "squad/train-v2.0-unanswerable.json.gz": 26_000,
             "more/nq-train.json.gz": 6_400,
             "more/tydiqa-train.json.gz": 7_400,
             "more/fairytaleqa-train.json.gz": 4_500,
