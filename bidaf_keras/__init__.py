@@ -13,15 +13,20 @@ from bidaf_keras.version import __version__ as __version__
 if TYPE_CHECKING:
     from bidaf_keras.answering.answers import Answer as Answer
     from bidaf_keras.answering.reader import Reader as Reader
+    from bidaf_keras.answering.spans import decode_spans as decode_spans
     from bidaf_keras.config import BiDAFConfig as BiDAFConfig
     from bidaf_keras.data.examples import Example as Example
     from bidaf_keras.data.reading import read_examples as read_examples
     from bidaf_keras.documents.document import Document as Document
     from bidaf_keras.errors import BiDAFError as BiDAFError
+    from bidaf_keras.fitting.arrays import encode_inputs as encode_inputs
+    from bidaf_keras.fitting.arrays import encode_labelled as encode_labelled
     from bidaf_keras.fitting.batches import Batches as Batches
     from bidaf_keras.model import BiDAF as BiDAF
     from bidaf_keras.publishing.release import export_model as export_model
     from bidaf_keras.text.vocabulary import Vocabulary as Vocabulary
+    from bidaf_keras.training.calibrating import calibrate as calibrate
+    from bidaf_keras.training.span_scores import SpanScores as SpanScores
 
 _PLAIN = {
     "Answer": "answering.answers",
@@ -31,21 +36,24 @@ _PLAIN = {
     "Example": "data.examples",
     "Reader": "answering.reader",
     "Vocabulary": "text.vocabulary",
+    "decode_spans": "answering.spans",
+    "encode_inputs": "fitting.arrays",
+    "encode_labelled": "fitting.arrays",
     "read_examples": "data.reading",
 }
 _ON_KERAS = {
     "Batches": "fitting.batches",
     "BiDAF": "model",
+    "SpanScores": "training.span_scores",
+    "calibrate": "training.calibrating",
+    "export_model": "publishing.release",
 }
-_ON_TENSORFLOW = {"export_model": "publishing.release"}
-_MODULES = _PLAIN | _ON_KERAS | _ON_TENSORFLOW
+_MODULES = _PLAIN | _ON_KERAS
 
 # `import *` takes only what this install can load.
 __all__ = list(_PLAIN)
 if find_spec("keras") and any(map(find_spec, ("tensorflow", "torch", "jax"))):
     __all__ += list(_ON_KERAS)
-    if all(map(find_spec, ("tensorflow_text", "tensorflow_serving", "tf2onnx"))):
-        __all__ += list(_ON_TENSORFLOW)
 
 
 def __getattr__(name: str) -> Any:

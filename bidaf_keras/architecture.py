@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import keras
-
+from bidaf_keras.backend import keras
 from bidaf_keras.config import PADDING_ID, BiDAFConfig
 from bidaf_keras.layers import AttentionFlow, BiLSTM, SelfAttention, SpanOutput, tensorflow_cpu
 from bidaf_keras.layers.common import Tensor

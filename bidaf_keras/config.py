@@ -31,14 +31,21 @@ PRESETS: dict[str, dict[str, Any]] = {
 ADJUSTABLE_SETTINGS = ("dropout", "word_dropout", "max_answer_tokens", "no_answer", "relevance")
 # The parts that a trained model can lose. The weights that remain keep their names and shapes.
 REMOVABLE_PARTS = ("end_lstm", "self_attention", "highway_layers")
+# The changes after which logits mean something else, so that a calibration no longer holds.
+RESCALING_SETTINGS = ("no_answer", "relevance", *REMOVABLE_PARTS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class BiDAFConfig:
-    """The architecture. The defaults are those of Seo et al. (2017); docs/model.md describes each."""
+    """The architecture. The defaults are those of Seo et al. (2017); docs/model.md describes each.
+
+    >>> BiDAFConfig.preset("lean", hidden_size=64).end_lstm
+    False
+    """
 
     hidden_size: int = 100
     use_chars: bool = True
+    char_encoder: Literal["cnn", "lstm"] = "cnn"
     char_embedding_size: int = 8
     char_filters: int = 100
     char_width: int = 5
@@ -68,6 +75,8 @@ class BiDAFConfig:
         check_range(self, ["char_width"], 1, BYTES_PER_TOKEN + 1)
         check_range(self, ["dropout", "word_dropout"], 0, 1)
         check(self, ["use_chars", "use_words"], self.use_chars or self.use_words, "true")
+        if self.char_encoder == "lstm":
+            check(self, ["char_filters"], self.char_filters % 2 == 0, "even, since each direction gives half")
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "BiDAFConfig":

@@ -2,6 +2,9 @@
 
 import copy
 import dataclasses
+import inspect
+import json
+import zipfile
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,19 +12,34 @@ from typing import Any
 import numpy as np
 
 from bidaf_keras.architecture import build_network
-from bidaf_keras.backend import keras
-from bidaf_keras.config import FIRST_WORD_ID, BiDAFConfig, adjust_trained
-from bidaf_keras.fitting.batches import Batches, batches_for_model
+from bidaf_keras.backend import is_jax, keras
+from bidaf_keras.config import FIRST_WORD_ID, BiDAFConfig
+from bidaf_keras.errors import BiDAFError
+from bidaf_keras.fitting.batches import Batches, InputFeed, LabelledFeed
+from bidaf_keras.fitting.callbacks import in_running_order
 from bidaf_keras.fitting.loss import SpanLoss
 from bidaf_keras.fitting.replicas import ReplicaSafeModel
 from bidaf_keras.graphs import onnx_graph_if_possible
+from bidaf_keras.graphs.onnx_file import write_onnx_file
+from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.common import register
 from bidaf_keras.network import assign_weights, weight_values
 from bidaf_keras.storage import layout
+from bidaf_keras.storage.keras_file import KerasFile, is_keras_file
 from bidaf_keras.storage.loading import StoredModel
-from bidaf_keras.storage.model_data import Calibration, ModelData, WordTable
+from bidaf_keras.storage.model_data import Calibration, ModelData, WordTable, changed_record, checked_calibration
 from bidaf_keras.storage.saving import check_replaceable, save_model
 from bidaf_keras.text.vocabulary import Vocabulary
+
+_NOTES = "notes"  # their name among a Keras file's weights
+
+
+@dataclasses.dataclass
+class _Notes:
+    """What goes with the weights. Keras would wrap a model's own dictionaries in types of its own."""
+
+    calibration: Calibration | None = None
+    training: dict[str, Any] | None = None
 
 
 @register
@@ -31,6 +49,14 @@ class BiDAF(ReplicaSafeModel):
     Inputs, all int32 and padded on the right with 0: `context_words` (B, T), `context_chars` (B, T, 16),
     `question_words` (B, J) and `question_chars` (B, J, 16). Outputs: the float32 logits `start` and `end`,
     each (B, T). Labels of those names are inclusive token indices, or -1 for "no answer".
+
+    >>> model = BiDAF(BiDAFConfig.preset("paper", hidden_size=4), Vocabulary(["who", "won"]))
+    >>> model(encode_inputs([Example("Who won?", "Ann Reed won.")], model.vocabulary))["start"].shape
+    (1, 4)
+
+    Args:
+        config: The architecture.
+        vocabulary: The words. If it has vectors they are frozen, and otherwise a table is trained.
     """
 
     def __init__(self, config: BiDAFConfig, vocabulary: Vocabulary, **kwargs: Any) -> None:
@@ -39,16 +65,27 @@ class BiDAF(ReplicaSafeModel):
         inputs, outputs = build_network(config, vocabulary)
         super().__init__(inputs=inputs, outputs=outputs, **({"name": "bidaf"} | kwargs))
         self.config = config
-        self.calibration: Calibration | None = None
+        self._notes = _Notes()
         self._vocabulary = copy.copy(vocabulary)
         self._vocabulary.table = None  # the layer holds it from here on
 
     @property
     def vocabulary(self) -> Vocabulary:
+        """The model's words, with their vectors if those are frozen."""
         vocabulary = copy.copy(self._vocabulary)
         if self._frozen_width is not None:
             vocabulary.table = WordTable(*self.get_layer("embedding").words.get_weights())
         return vocabulary
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """The weights of an answer's score, or None. Training keeps them as they are; `calibrate` fits them anew."""
+        return self._notes.calibration
+
+    @calibration.setter
+    def calibration(self, calibration: Calibration | None) -> None:
+        plain = None if calibration is None else dict(calibration)
+        self._notes.calibration = checked_calibration(plain, "The model")
 
     @property
     def _frozen_width(self) -> int | None:
@@ -58,41 +95,104 @@ class BiDAF(ReplicaSafeModel):
         """As in Keras, with the span loss as the default."""
         if loss is None:
             loss = {name: SpanLoss(self.config.no_answer, relevance=self.config.relevance) for name in ("start", "end")}
-        # XLA would compile anew for every length, and cannot use cuDNN.
-        kwargs.setdefault("jit_compile", False)
+        # On TensorFlow, XLA would compile anew for every length, and cannot use cuDNN. JAX is very slow without it.
+        kwargs.setdefault("jit_compile", "auto" if is_jax() else False)
         super().compile(optimizer, loss, *args, **kwargs)
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         """Keras restores no optimizer for a model that has its own `compile`."""
-        self.compile(**keras.saving.deserialize_keras_object(config))
+        options = keras.saving.deserialize_keras_object(config)
+        del options["jit_compile"]  # the file may be from another backend
+        self.compile(**options)
         self.optimizer.build(self.trainable_variables)
 
     def fit(self, x: Any = None, *args: Any, **kwargs: Any) -> Any:
         """As in Keras. `Batches` are checked against this model, and get negatives if it has `relevance`."""
-        if isinstance(x, Batches):
-            x = batches_for_model(x, self.config, self._vocabulary)
-        return super().fit(x, *args, **kwargs)
+        options = inspect.signature(super().fit).bind(self._feed(x, training=True), *args, **kwargs).arguments
+        options["validation_data"] = self._feed(options.get("validation_data"), training=False)
+        options["callbacks"] = in_running_order(options.get("callbacks"))
+        self._notes.training = changed_record(self._notes.training)
+        try:
+            return super().fit(**options)
+        finally:
+            if is_jax() and getattr(self.optimizer, "use_ema", False):
+                # Each weight now shares its average's buffer, and the next step would give that away twice.
+                self.set_weights(self.get_weights())
+
+    def evaluate(self, x: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """As in Keras. `Batches` are checked against this model, and their size changes no figure."""
+        return super().evaluate(self._feed(x, training=False), *args, **kwargs)
+
+    def predict(self, x: Any, *args: Any, **kwargs: Any) -> Any:
+        """As in Keras. `Batches` give one row for each of their examples, in order, for `decode_spans`."""
+        if not isinstance(x, Batches):
+            return super().predict(x, *args, **kwargs)
+        feed = InputFeed(x, self._vocabulary)
+        return keras.tree.map_structure(lambda logits: logits[: feed.rows], super().predict(feed, *args, **kwargs))
+
+    def _feed(self, data: Any, training: bool) -> Any:
+        return LabelledFeed(data, self.config, self._vocabulary, training) if isinstance(data, Batches) else data
+
+    def export(
+        self,
+        filepath: str | PathLike[str],
+        format: str = "tf_saved_model",
+        verbose: bool | None = None,
+        input_signature: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        """As in Keras: a graph from token ids to logits. "onnx" gives one file with native LSTM nodes.
+
+        For exports that a `Reader` or TF Serving answers from, use `export_model`.
+        """
+        if format != "onnx":
+            with tensorflow_cpu.forced():  # with a GPU in sight, the layers would trace ops that need one
+                super().export(filepath, format, verbose, input_signature, **kwargs)
+            return
+        if given := [name for name, value in {"input_signature": input_signature, **kwargs}.items() if value]:
+            raise BiDAFError(f"The ONNX graph has its own opset and takes any length, so leave out {given[0]}.")
+        write_onnx_file(model_data(self), Path(filepath))
 
     def save_folder(self, path: str | PathLike[str], overwrite: bool = False) -> None:
-        """Write a model folder, which `Reader.load`, `BiDAF.load` and every command accept."""
+        """Write a model folder, which `Reader.load`, `BiDAF.load` and every command accept.
+
+        Args:
+            path: A new or empty folder.
+            overwrite: Replace a model that is there.
+        """
         check_replaceable(Path(path), overwrite)  # now, because the graph takes a while
         data = model_data(self)
         save_model(data, Path(path), overwrite, {layout.ONNX_GRAPH: onnx_graph_if_possible(data)})
 
     @classmethod
     def load(cls, path: str | PathLike[str] = "bundled", **changes: Any) -> "BiDAF":
-        """Load a model folder.
+        """Load a model, not yet compiled.
 
-        `changes` may set dropout, word_dropout, max_answer_tokens, no_answer and relevance. They may also take
-        parts away, with end_lstm, self_attention and highway_layers; such a model needs training again.
+        Args:
+            path: "bundled", a model folder or a .keras file.
+            changes: They may set dropout, word_dropout, max_answer_tokens, no_answer and relevance. They may also
+                take parts away, with end_lstm, self_attention and highway_layers. After a change to a part, to
+                no_answer or to relevance, the model needs training again and has no calibration.
         """
-        data = StoredModel.open(path).data()
-        model = cls(adjust_trained(data.config, changes), Vocabulary(data.words, data.table))
+        data = read_keras_file(path) if is_keras_file(path) else StoredModel.open(path).data()
+        adjusted = data.adjusted(changes)
+        model = cls(adjusted.config, Vocabulary(data.words, data.table))
         weights = data.weights
         if model.config.no_answer and not data.config.no_answer:
-            weights = {name: zeros for name, zeros in weight_values(model).items() if "_null/" in name} | weights
+            null_layers = {name: zeros for name, zeros in weight_values(model).items() if "_null/" in name}
+            weights = null_layers | weights
         assign_weights(model, weights)
+        model._notes = _Notes(adjusted.calibration, adjusted.training)
         return model
+
+    def save_own_variables(self, store: Any) -> None:
+        """The calibration is stored with the weights, so `save_weights` keeps it too."""
+        store[_NOTES] = np.frombuffer(json.dumps(dataclasses.asdict(self._notes)).encode(), np.uint8)
+
+    def load_own_variables(self, store: Any) -> None:
+        names = store.keys()  # format 1 has no notes
+        notes = json.loads(np.asarray(store[_NOTES]).tobytes()) if _NOTES in names else {}
+        self._notes = _Notes(checked_calibration(notes.get("calibration"), "This Keras file"), notes.get("training"))
 
     def get_config(self) -> dict[str, Any]:
         return {
@@ -115,6 +215,20 @@ class BiDAF(ReplicaSafeModel):
 
 
 def model_data(model: BiDAF) -> ModelData:
-    """The model as it is now, in float32 whatever precision it is trained in."""
+    """A copy of the model as it is now, in float32 whatever precision it is trained in."""
     vocabulary = model.vocabulary
-    return ModelData(model.config, vocabulary.words, vocabulary.table, weight_values(model), model.calibration)
+    notes = copy.deepcopy(model._notes)  # noqa: SLF001  (this module's own class)
+    weights = weight_values(model)
+    return ModelData(model.config, vocabulary.words, vocabulary.table, weights, notes.calibration, notes.training)
+
+
+def read_keras_file(path: str | PathLike[str]) -> ModelData:
+    """Unlike `keras.saving.load_model`, this makes no object that the file names, such as its loss."""
+    file = KerasFile.open(path)
+    try:
+        model = BiDAF.from_config(file.keras_config)
+        model.load_weights(file.path)
+    except (zipfile.BadZipFile, OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise BiDAFError(f"{path} is damaged ({type(error).__name__}: {cause}).") from None
+    return model_data(model)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from bidaf_keras.architecture import build_network
-from bidaf_keras.backend import dtype_policy, keras
+from bidaf_keras.backend import dtype_policy, keras, outside_strategy
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.layers.common import Tensor
 from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.text.vocabulary import Vocabulary
 
@@ -21,7 +22,12 @@ def named_weights(network: keras.Model) -> dict[str, keras.Variable]:
 
 
 def weight_values(network: keras.Model) -> dict[str, np.ndarray]:
-    return {name: keras.ops.convert_to_numpy(weight) for name, weight in named_weights(network).items()}
+    return {name: to_array(weight) for name, weight in named_weights(network).items()}
+
+
+def to_array(tensor: Tensor) -> np.ndarray:
+    """A copy on the host. On a CPU, torch and JAX would share memory that the next training step changes."""
+    return keras.ops.convert_to_numpy(tensor).copy()
 
 
 def assign_weights(network: keras.Model, values: dict[str, np.ndarray]) -> None:
@@ -32,6 +38,7 @@ def assign_weights(network: keras.Model, values: dict[str, np.ndarray]) -> None:
         weight.assign(values[name])
 
 
+@outside_strategy
 def plain_network(data: ModelData) -> keras.Model:
     """A float32 network of its own, with a third output: the attention layer's (B, T, J) `similarity`."""
     with dtype_policy("float32"):

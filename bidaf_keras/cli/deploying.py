@@ -11,15 +11,13 @@ import click
 from bidaf_keras.cli import options
 from bidaf_keras.cli.console import note
 from bidaf_keras.cli.process import load_framework
-from bidaf_keras.errors import BiDAFError, require_extra
-from bidaf_keras.publishing.settings import ParitySettings
-from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.publishing.settings import ParitySettings, require_export_packages
 
 if TYPE_CHECKING:
     from bidaf_keras.data.examples import Example
     from bidaf_keras.publishing.parity import Comparison
 
-_model = click.option("--model", default="bundled", help="A model folder.")
+_model = click.option("--model", default="bundled", help="A model folder or a .keras file.")
 _data = click.option("--data", type=options.PATH, help="Your own questions, checked besides the built-in ones.")
 _agreement = click.option(
     "--min-int8-agreement",
@@ -81,24 +79,25 @@ def parity(folder: Path, model: str, data: Path | None, encoding: str | None, as
     """
     examples = _prepare("bidaf parity", model, data, encoding)
     from bidaf_keras.publishing.parity import check_parity, find_exports
+    from bidaf_keras.runtimes.loading import read_model
 
     exports = find_exports(folder)
-    results = check_parity(StoredModel.open(model).data(), exports, examples, ParitySettings(**settings))
+    results = check_parity(read_model(model), exports, examples, ParitySettings(**settings))
     _report(results, as_json, f"{folder} does not match the Keras model '{model}'.")
 
 
 def _prepare(command: str, model: str, data: Path | None, encoding: str | None) -> "list[Example]":
     """Find the quick mistakes before TensorFlow takes its seconds to load."""
     from bidaf_keras.data.reading import read_examples
+    from bidaf_keras.runtimes.loading import open_stored
 
-    require_extra("train", command, "keras", "tensorflow", "tensorflow_text", "tensorflow_serving", "tf2onnx")
-    StoredModel.open(model)
+    require_export_packages(command)
+    open_stored(model)
     examples = read_examples(data, encoding) if data else []
     load_framework()
-    from bidaf_keras.backend import is_tensorflow
+    from bidaf_keras.backend import require_tensorflow
 
-    if not is_tensorflow():
-        raise BiDAFError(f"{command} needs Keras's tensorflow backend. Set KERAS_BACKEND=tensorflow.")
+    require_tensorflow(command)
     return examples
 
 

@@ -20,7 +20,7 @@ DEFAULT_TEACHER = "distilbert/distilbert-base-cased-distilled-squad"
 @click.option("--validation", type=options.PATH, help="A data set that is scored each epoch, and calibrates scores.")
 @click.option("--preset", help="The architecture: plus, lean or paper. By default plus, or what --from has.")
 @click.option("--vectors", help="A word-vector file, or 'bundled'.")
-@click.option("--from", "start_from", help="Fine-tune a model folder, or 'bundled'.")
+@click.option("--from", "start_from", help="Fine-tune a model folder, a .keras file or 'bundled'.")
 @click.option(
     "--recipe", "recipe_name", help="adamw (the default), paper, distilled, or finetune (the default with --from)."
 )
@@ -73,21 +73,24 @@ def average(
 ) -> None:
     """Average the weights of two models.
 
-    FIRST and SECOND are model folders or 'bundled'. One must have been trained from the other, or both from a third.
+    FIRST and SECOND are model folders, .keras files or 'bundled'. One must have been trained from the other, or
+    both from a third.
     """
     from bidaf_keras.data.reading import read_examples
     from bidaf_keras.data.scoring import check_labelled
-    from bidaf_keras.storage.loading import StoredModel
+    from bidaf_keras.runtimes.loading import open_stored, read_model
     from bidaf_keras.storage.saving import check_replaceable
     from bidaf_keras.training.averaging import average_models
 
     check_replaceable(output, overwrite)
     examples = read_examples(validation, encoding) if validation else []
     check_labelled(examples)
-    data = average_models(StoredModel.open(first).data(), StoredModel.open(second).data(), share)
+    for model in (first, second):
+        open_stored(model)
     load_framework()
     from bidaf_keras.training.finishing import finish_model
 
+    data = average_models(read_model(first), read_model(second), share)
     finish_model(data, examples, output, overwrite)
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -136,6 +136,16 @@ class EncodedExamples:
         earliest = max(0, end + 1 - self._max_tokens)
         latest = max(0, min(start, tokens - self._max_tokens))
         return earliest + zlib.crc32(example.question.encode(errors="replace")) % (latest - earliest + 1)
+
+
+def label_arrays(examples: Sequence[EncodedExample], with_teacher: bool) -> dict[str, np.ndarray]:
+    """The `start` and `end` labels, in the two forms that `SpanLoss` describes."""
+    labels: np.ndarray = np.array([(example.start, example.end) for example in examples], np.int32)  # (B, 2)
+    if with_teacher:
+        absent = np.full((2, 2 * TEACHER_SLOTS), NO_LABEL)
+        teacher = np.array([absent if example.teacher is None else example.teacher for example in examples])
+        labels = np.concatenate([labels[:, :, None], teacher], axis=2, dtype=np.float32)
+    return {"start": labels[:, 0], "end": labels[:, 1]}
 
 
 def _teacher_tokens(labels: TeacherLabels, offsets: np.ndarray) -> np.ndarray:

@@ -3,18 +3,17 @@
 import copy
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.data.augmentation import augment
-from bidaf_keras.data.encoding import NO_ANSWER, NO_LABEL, TEACHER_SLOTS, UNANSWERABLE, EncodedExample
+from bidaf_keras.data.encoding import NO_ANSWER, UNANSWERABLE, label_arrays
 from bidaf_keras.data.sampling import Mixture, Sampler
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.fitting.arrays import question_ids
 from bidaf_keras.support.checks import check, check_range
-from bidaf_keras.text.features import TokenIds, pad, token_ids
-from bidaf_keras.text.tokens import tokenize
+from bidaf_keras.text.features import TokenIds, pad
 from bidaf_keras.text.vocabulary import Vocabulary
 
 Batch = tuple[dict[str, np.ndarray], dict[str, np.ndarray], np.ndarray]  # inputs, labels and sample weights
@@ -34,6 +33,7 @@ class BatchSettings:
     augment: float
     negatives: float | None
     seed: int
+    shuffle: bool = True
 
     def __post_init__(self) -> None:
         check_range(self, ["batch_size", "max_context_tokens", "max_question_tokens"], 1)
@@ -52,20 +52,32 @@ class BatchMaker:
         return len(self._order)
 
     def start_epoch(self, epoch: int) -> None:
-        size = self.settings.batch_size
         self._drawn = self.sampler.draw(epoch, self.settings.negatives or 0.0)
+        self._order = self._shuffled_batches(epoch) if self.settings.shuffle else self._batches_in_order()
+        self.epoch = epoch
+
+    def _batches_in_order(self) -> list[np.ndarray]:
+        rows, size = np.arange(len(self._drawn)), self.settings.batch_size
+        return [rows[first : first + size] for first in rows[::size]]
+
+    def _shuffled_batches(self, epoch: int) -> list[np.ndarray]:
+        """Full batches of like length in a random order, and then one of what is left over."""
+        size = self.settings.batch_size
         lengths = np.array([len(example.spellings) for _, example in self._drawn])
         random = np.random.default_rng([self.settings.seed, epoch])
         shuffled = random.permutation(len(lengths))
-        in_full_batches = len(shuffled) - len(shuffled) % size
-        pools = np.arange(in_full_batches) // (_POOL_BATCHES * size)
-        by_length = shuffled[np.lexsort((lengths[shuffled[:in_full_batches]], pools))]
-        self._order = list(random.permutation(by_length.reshape(-1, size)))
-        if in_full_batches < len(shuffled):
-            self._order.append(shuffled[in_full_batches:])
-        self.epoch = epoch
+        in_full_batches, left_over = np.split(shuffled, [len(shuffled) - len(shuffled) % size])
+        pools = np.arange(len(in_full_batches)) // (_POOL_BATCHES * size)
+        by_pool_then_length = in_full_batches[np.lexsort((lengths[in_full_batches], pools))]
+        batches = list(random.permutation(by_pool_then_length.reshape(-1, size)))
+        return [*batches, left_over] if len(left_over) else batches
+
+    def full_batches(self, steps: int) -> float:
+        """How many examples the epoch's first `steps` batches hold, counted in full batches."""
+        return min(steps, len(self._drawn) / self.settings.batch_size)
 
     def batch(self, index: int) -> Batch:
+        """A short batch is filled up with rows of weight zero. Its real rows weigh more, which keeps their mean."""
         settings = self.settings
         drawn = [self._drawn[row] for row in self._order[index]]
         real_rows = len(drawn)
@@ -80,13 +92,13 @@ class BatchMaker:
             if random.random() < settings.augment:
                 question, lower_case = augment(question, random)
             contexts.append(source.context_ids(example, lower_case))
-            questions.append(token_ids(tokenize(question)[0][: settings.max_question_tokens], self._vocabulary))
+            questions.append(question_ids(question, self._vocabulary, settings.max_question_tokens))
 
         question_length = _padded_length(questions, index)
         if len(self) == 1:  # Keras fixes the axis all the same, so leave room for an augmented question
             question_length = settings.max_question_tokens
         inputs = pad(contexts, "context", _padded_length(contexts, index)) | pad(questions, "question", question_length)
-        return inputs, self._labels([example for _, example in drawn]), weights
+        return inputs, label_arrays([example for _, example in drawn], self._has_teacher), weights
 
     def with_negatives(self, negatives: float) -> "BatchMaker":
         twin = copy.copy(self)
@@ -94,9 +106,7 @@ class BatchMaker:
         twin.start_epoch(self.epoch)
         return twin
 
-    def check_model(self, config: BiDAFConfig, vocabulary: Vocabulary) -> None:
-        if vocabulary.words != self._vocabulary.words:
-            raise BiDAFError("These batches use another vocabulary than the model. Pass model.vocabulary.")
+    def check_model(self, config: BiDAFConfig) -> None:
         if config.no_answer and self.sampler.skipped[UNANSWERABLE]:
             raise BiDAFError("The model learns 'no answer', so make its Batches with no_answer=True.")
         has_unanswerable = any(example.start == NO_ANSWER for example in self.sampler.all_examples())
@@ -105,14 +115,6 @@ class BatchMaker:
                 "The batches hold unanswerable questions or negatives, "
                 "so the model needs no_answer=True or relevance=True."
             )
-
-    def _labels(self, examples: list[EncodedExample]) -> dict[str, np.ndarray]:
-        labels: Any = np.array([(example.start, example.end) for example in examples], np.int32)  # (B, 2)
-        if self._has_teacher:
-            absent = np.full((2, 2 * TEACHER_SLOTS), NO_LABEL)
-            teacher = [absent if example.teacher is None else example.teacher for example in examples]
-            labels = np.concatenate([labels[:, :, None], teacher], axis=2, dtype=np.float32)
-        return {"start": labels[:, 0], "end": labels[:, 1]}
 
 
 def _padded_length(rows: list[TokenIds], batch_index: int) -> int:

@@ -8,8 +8,9 @@ import bidaf_keras.backend  # noqa: F401
 from bidaf_keras.layers.attention_flow import AttentionFlow
 from bidaf_keras.layers.bilstm import BiLSTM
 from bidaf_keras.layers.char_cnn import CharCNN
+from bidaf_keras.layers.char_lstm import CharLSTM
 from bidaf_keras.layers.highway import Highway
 from bidaf_keras.layers.self_attention import SelfAttention
 from bidaf_keras.layers.span_output import SpanOutput
 
-__all__ = ["AttentionFlow", "BiLSTM", "CharCNN", "Highway", "SelfAttention", "SpanOutput"]
+__all__ = ["AttentionFlow", "BiLSTM", "CharCNN", "CharLSTM", "Highway", "SelfAttention", "SpanOutput"]

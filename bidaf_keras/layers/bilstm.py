@@ -3,6 +3,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from bidaf_keras.backend import is_jax
 from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.common import Shape, Tensor, mask_or_ones, register
 
@@ -29,7 +30,7 @@ class BiLSTM(keras.layers.Layer):
         self.units = units
         self.dropout = dropout
         self.supports_masking = True
-        self.supports_jit = False  # XLA compiles neither cuDNN nor the fused op
+        self.supports_jit = is_jax()  # on TensorFlow, XLA compiles neither cuDNN nor the fused op
         self.drop = tensorflow_cpu.Dropout(dropout, dtype=self.dtype_policy)
         self.forward_lstm, self.backward_lstm = (
             keras.layers.LSTM(units, return_sequences=True, name=name, dtype=self.dtype_policy)

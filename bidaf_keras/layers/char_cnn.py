@@ -4,9 +4,7 @@ import keras
 from keras import ops
 
 from bidaf_keras.layers import tensorflow_cpu
-from bidaf_keras.layers.common import Shape, Tensor, check_choice, register
-
-_BYTE_VALUES = 256
+from bidaf_keras.layers.common import Shape, Tensor, add_byte_embeddings, check_choice, register
 
 
 @register
@@ -51,11 +49,7 @@ class CharCNN(keras.layers.Layer):
                 f"CharCNN expects the shape (batch, tokens, bytes), with a fixed number of at least "
                 f"width={self.width} bytes. Received: {input_shape}"
             )
-        self.embeddings = self.add_weight(
-            name="embeddings",
-            shape=(_BYTE_VALUES, self.embedding_size),
-            initializer=keras.initializers.RandomNormal(stddev=0.3),
-        )
+        self.embeddings = add_byte_embeddings(self, self.embedding_size)
         self.kernel = self.add_weight(name="kernel", shape=(self.width, self.embedding_size, self.filters))
         self.bias = self.add_weight(name="bias", shape=(self.filters,), initializer="zeros")
 
@@ -67,7 +61,8 @@ class CharCNN(keras.layers.Layer):
         if self.pooling == "max":
             # The bias and ReLU keep the order of values, so they can wait until after pooling.
             positions = length - self.width + 1
-            pooled = ops.relu(ops.max_pool(features, positions, data_format="channels_last") + self.bias)
+            highest = ops.max_pool(features, positions, strides=positions, data_format="channels_last")
+            pooled = ops.relu(highest + self.bias)
         else:
             pooled = ops.mean(ops.relu(features + self.bias), axis=1)
         return ops.reshape(pooled, (batch, tokens, self.filters))

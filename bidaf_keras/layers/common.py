@@ -5,10 +5,17 @@ from typing import Any
 import keras
 from keras import ops
 
+BYTE_VALUES = 256
+
 Tensor = Any
 Shape = tuple[int | None, ...]
 
 register = keras.saving.register_keras_serializable(package="bidaf_keras")
+
+
+def add_byte_embeddings(layer: keras.Layer, width: int) -> keras.Variable:
+    initializer = keras.initializers.RandomNormal(stddev=0.3)
+    return layer.add_weight(name="embeddings", shape=(BYTE_VALUES, width), initializer=initializer)
 
 
 def mask_or_ones(mask: Tensor | None, sequence: Tensor) -> Tensor:

@@ -1,19 +1,40 @@
 """Faster forms of the LSTM and of dropout, for TensorFlow on a CPU. Everywhere else, Keras's own are used."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import keras
 from keras import ops
 
-from bidaf_keras.layers.common import Tensor, register
+from bidaf_keras.backend import is_tensorflow
+from bidaf_keras.layers.common import BYTE_VALUES, Tensor, register
 
-_BYTE_VALUES = 256
+_is_forced = ContextVar("is_forced", default=False)
 
 
 def is_in_use() -> bool:
-    if keras.backend.backend() != "tensorflow":
+    if not is_tensorflow():
         return False
     import tensorflow as tf
 
-    return not tf.config.list_logical_devices("GPU")
+    return _is_forced.get() or not tf.config.list_logical_devices("GPU")
+
+
+@contextmanager
+def forced() -> Iterator[None]:
+    """Inside, TensorFlow computes on the CPU and the layers trace their CPU forms, even where there is a GPU."""
+    if not is_tensorflow():
+        yield
+        return
+    import tensorflow as tf
+
+    previous = _is_forced.set(True)
+    try:
+        with tf.device("/CPU:0"):
+            yield
+    finally:
+        _is_forced.reset(previous)
 
 
 def fused_lstm(lstm: keras.layers.LSTM, inputs: Tensor) -> Tensor:
@@ -53,8 +74,8 @@ class Dropout(keras.layers.Dropout):
     """
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
-        dropped = round(self.rate * _BYTE_VALUES)
-        if not (training and 0 < dropped < _BYTE_VALUES and is_in_use()):
+        dropped = round(self.rate * BYTE_VALUES)
+        if not (training and 0 < dropped < BYTE_VALUES and is_in_use()):
             return super().call(inputs, training=training)
         import tensorflow as tf
 
@@ -62,4 +83,4 @@ class Dropout(keras.layers.Dropout):
         words = tf.random.stateless_uniform([size // 4 + 1], seed, None, None, tf.uint32)
         random_bytes = tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size]
         is_kept = tf.reshape(random_bytes >= dropped, tf.shape(inputs))
-        return inputs * (tf.cast(is_kept, inputs.dtype) * (_BYTE_VALUES / (_BYTE_VALUES - dropped)))
+        return inputs * (tf.cast(is_kept, inputs.dtype) * (BYTE_VALUES / (BYTE_VALUES - dropped)))

@@ -7,6 +7,7 @@ from keras import ops
 from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.char_cnn import CharCNN
+from bidaf_keras.layers.char_lstm import CharLSTM
 from bidaf_keras.layers.common import Shape, Tensor, register
 from bidaf_keras.layers.highway import Highway
 from bidaf_keras.layers.token_match import match_flags
@@ -15,7 +16,7 @@ from bidaf_keras.layers.word_embedding import WordEmbedding
 
 @register
 class TokenEmbedding(keras.layers.Layer):
-    """A vector for each token: character CNN, word vector and match flags, through the highway network.
+    """A vector for each token: its spelling, word vector and match flags, through the highway network.
 
     Inputs: the model's four. Output: the context (B, T, 2 * hidden_size) and the question (B, J, the same).
 
@@ -33,8 +34,12 @@ class TokenEmbedding(keras.layers.Layer):
 
     def build(self, context_words_shape: Shape, context_chars_shape: Shape) -> None:
         config, policy = self.config, self.dtype_policy
-        width = 2 if config.match_features else 0
-        if config.use_chars:
+        width = (config.char_filters if config.use_chars else 0) + (2 if config.match_features else 0)
+        if config.use_chars and config.char_encoder == "lstm":
+            units = config.char_filters // 2
+            self.char_lstm = CharLSTM(units, config.char_embedding_size, config.dropout, name="char_lstm", dtype=policy)
+            self.char_lstm.build(context_chars_shape)
+        elif config.use_chars:
             self.char_cnn = CharCNN(
                 config.char_filters,
                 config.char_width,
@@ -45,7 +50,6 @@ class TokenEmbedding(keras.layers.Layer):
                 dtype=policy,
             )
             self.char_cnn.build(context_chars_shape)
-            width += config.char_filters
         if config.use_words:
             word_size, frozen = self.frozen_width or config.word_size, self.frozen_width is not None
             self.words = WordEmbedding(self.rows, word_size, frozen, name="words", dtype=policy)
@@ -86,7 +90,8 @@ class TokenEmbedding(keras.layers.Layer):
     def embed(self, words: Tensor, chars: Tensor, matches: Tensor | None, training: bool) -> Tensor:
         parts = []
         if self.config.use_chars:
-            parts.append(self.char_cnn(chars, training=training))
+            encode = self.char_lstm if self.config.char_encoder == "lstm" else self.char_cnn
+            parts.append(encode(chars, training=training))
         if self.config.use_words:
             parts.append(self.drop_words(self.words(words), training=training))
         if self.config.match_features:

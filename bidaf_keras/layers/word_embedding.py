@@ -3,7 +3,9 @@ from typing import Any
 import keras
 from keras import ops
 
+from bidaf_keras.backend import is_tensorflow
 from bidaf_keras.config import UNKNOWN_ID
+from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.common import Shape, Tensor, register
 
 
@@ -36,7 +38,11 @@ class WordEmbedding(keras.layers.Layer):
 
     def call(self, inputs: Tensor) -> Tensor:
         if self.frozen:
-            vectors = ops.cast(ops.take(self.values, inputs, axis=0), "float32")
+            values = self.values
+            if is_tensorflow() and not tensorflow_cpu.is_in_use():
+                # No GPU kernel gathers int8, so the table would go to the host in each step. float16 holds it exactly.
+                values = ops.cast(values, "float16")
+            vectors = ops.cast(ops.take(values, inputs, axis=0), "float32")
             scales = ops.take(self.scales, inputs, axis=0)
         else:
             vectors = ops.take(self.table, inputs, axis=0)

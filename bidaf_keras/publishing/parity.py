@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from bidaf_keras.answering.decoding import best_span
 from bidaf_keras.answering.prediction import problem
+from bidaf_keras.backend import outside_strategy, true_float32
 from bidaf_keras.data.examples import Example
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.publishing.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
 from bidaf_keras.publishing.settings import ParitySettings
 from bidaf_keras.runtimes.batching import length_batches, run_batches
@@ -47,16 +48,31 @@ def find_exports(folder: Path) -> list[StoredModel]:
     return [StoredModel.open(part) for part in parts or [folder]]
 
 
+@outside_strategy
 def check_parity(
     data: ModelData, exports: Sequence[StoredModel], examples: Sequence[Example], settings: ParitySettings
 ) -> list[Comparison]:
+    pairs = _pairs(examples, settings.limit)
+    _log.info(f"Comparing with Keras on {len(pairs):,} questions.")
+    # TensorFlow stays on the CPU. A GPU's rounding would move the logits by more than the tolerance.
+    with tensorflow_cpu.forced(), true_float32():
+        reference = _Reference(data, pairs, settings.tolerance)
+        return _compare(data, exports, reference, settings)
+
+
+def _pairs(examples: Sequence[Example], limit: int) -> list[Pair]:
+    """The built-in questions, and up to `limit` of the user's, taken evenly from all over their data."""
     pairs = [(Tokenized.of(question), Tokenized.of(context)) for question, context in ORDINARY_PAIRS + AWKWARD_PAIRS]
     usable = [example for example in examples if not problem(example)]
-    spread = islice(usable[:: max(1, len(usable) // settings.limit)], settings.limit)
-    pairs += [(Tokenized.of(replace_surrogates(one.question)), _one_passage(one.context)) for one in spread]
-    _log.info(f"Comparing with Keras on {len(pairs):,} questions.")
-    reference = _Reference(data, pairs, settings.tolerance)
+    stride = max(1, len(usable) // limit)
+    for example in usable[::stride][:limit]:
+        pairs.append((Tokenized.of(replace_surrogates(example.question)), _one_passage(example.context)))
+    return pairs
 
+
+def _compare(
+    data: ModelData, exports: Sequence[StoredModel], reference: "_Reference", settings: ParitySettings
+) -> list[Comparison]:
     results = []
     for stored in exports:
         # Format 1 could record a word_size that was not the width of the frozen vectors.
@@ -75,8 +91,12 @@ def check_parity(
 
 def _one_passage(context: str) -> Tokenized:
     """As much of the context as the SavedModel reads."""
-    content = Tokenized.of(replace_surrogates(context.lstrip()[: MAX_SERVED_TEXT_BYTES // 4]))
-    return Tokenized.of(content.text[: content.offsets[:MAX_SERVED_CONTEXT_TOKENS][-1, 1]] if content.tokens else ".")
+    most_characters = MAX_SERVED_TEXT_BYTES // 4  # a character has up to four bytes
+    content = Tokenized.of(replace_surrogates(context.lstrip()[:most_characters]))
+    if not content.tokens:
+        return Tokenized.of(".")
+    _, end = content.offsets[:MAX_SERVED_CONTEXT_TOKENS][-1]
+    return Tokenized.of(content.text[:end])
 
 
 def _in_batches(run: Callable[[list[Pair]], Sequence], pairs: list[Pair], size: int) -> list:
@@ -98,15 +118,17 @@ class _Reference:
         if not np.isfinite(difference):
             return Comparison(name, size, len(logits), None, 0.0, False)
         share = self._share_equal([self._best(one) for one in logits])
-        passed = share >= min_agreement if min_agreement is not None else share == 1 and difference <= self._tolerance
+        is_exact = share == 1 and difference <= self._tolerance
+        passed = is_exact if min_agreement is None else share >= min_agreement
         return Comparison(name, size, len(logits), difference, share, passed)
 
     def compare_served_answers(self, runtime: SavedModelRuntime, size: int) -> Comparison:
         def spans(pairs: list[Pair]) -> list[tuple[int, int] | None]:
-            questions, contexts = ([side.text for side in sides] for sides in zip(*pairs, strict=True))
+            questions = [question.text for question, _ in pairs]
+            contexts = [context.text for _, context in pairs]
             outputs = runtime.run_signature("serving_default", questions, contexts)
-            columns = (outputs[name] for name in ("answer", "start", "end"))
-            return [_token_span(context, *row) for (_, context), *row in zip(pairs, *columns, strict=True)]
+            rows = zip(pairs, outputs["answer"], outputs["start"], outputs["end"], strict=True)
+            return [_token_span(context, answer, start, end) for (_, context), answer, start, end in rows]
 
         share = self._share_equal(_in_batches(spans, self._pairs, size))
         return Comparison("saved_model answers", size, len(self._pairs), None, share, share == 1)
@@ -132,6 +154,7 @@ def _token_span(context: Tokenized, answer: str, start: int, end: int) -> tuple[
     """The tokens of a served answer, or (-1, -1) if its text and offsets do not fit them."""
     if not answer and start == end == 0:
         return None
-    first, last = (np.flatnonzero(context.offsets[:, side] == offset) for side, offset in enumerate((start, end)))
+    first = np.flatnonzero(context.offsets[:, 0] == start)
+    last = np.flatnonzero(context.offsets[:, 1] == end)
     fits = len(first) and len(last) and context.text[start:end] == answer
     return (int(first[0]), int(last[0])) if fits else (-1, -1)

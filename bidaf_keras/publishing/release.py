@@ -2,18 +2,19 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 
+from bidaf_keras.backend import outside_strategy, require_tensorflow
 from bidaf_keras.data.examples import Example
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.graphs.onnx_graph import onnx_graph
-from bidaf_keras.graphs.saved_model import write_saved_model
 from bidaf_keras.publishing.parity import Comparison, check_parity
-from bidaf_keras.publishing.settings import ParitySettings
+from bidaf_keras.publishing.settings import ParitySettings, require_export_packages
+from bidaf_keras.runtimes.loading import ModelSource, read_model
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.storage.saving import check_replaceable, write_manifest, write_onnx_export
 from bidaf_keras.support.atomic import draft_folder, publish_folder
 
@@ -29,18 +30,25 @@ class ParityError(BiDAFError):
 
 
 def export_model(
-    model: str | PathLike[str],
+    model: ModelSource,
     output: str | PathLike[str],
     *,
     int8: bool = False,
-    examples: Sequence[Example] = (),
+    examples: Iterable[Example] = (),
     min_int8_agreement: float = ParitySettings.min_int8_agreement,
     check: Callable[[Path], None] | None = None,
 ) -> list[Comparison]:
     """Replace `output/onnx` and add the next `output/saved_model/<version>`, if both match the Keras model.
 
+    >>> import tempfile
+    >>> model = BiDAF(BiDAFConfig(hidden_size=4), Vocabulary(["who", "won"]))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     all(comparison.passed for comparison in export_model(model, folder))
+    True
+
     Args:
-        model: A model folder, or "bundled".
+        model: A `BiDAF`, a model folder, a .keras file or "bundled".
+        output: A folder for the exports alone.
         int8: Quantise the ONNX graph.
         examples: Your own questions, compared besides the built-in ones.
         min_int8_agreement: The share of answers that an int8 graph must keep.
@@ -49,23 +57,24 @@ def export_model(
     Returns:
         The comparisons with Keras. If one fails, this raises `BiDAFError` and publishes nothing.
     """
+    require_export_packages("export_model")
+    require_tensorflow("export_model")
     output = Path(output)
     onnx_folder, base = output / "onnx", output / "saved_model"
     if (output / layout.MANIFEST).exists() or output.is_file():
         raise BiDAFError(f"{output} is a model or a file. Give the exports a folder of their own.")
     check_replaceable(onnx_folder, overwrite=True, kind="onnx")
-    data = StoredModel.open(model).data()
+    data = read_model(model)
+    settings = ParitySettings(min_int8_agreement=min_int8_agreement)
 
     is_new = not output.exists()
     try:
         with draft_folder(onnx_folder) as onnx_draft, draft_folder(base) as served_draft:
             _log.info("Writing the ONNX graph and the SavedModel.")
-            write_onnx_export(data, onnx_graph(data, int8), int8, onnx_draft)
-            write_saved_model(data, served_draft)
-            write_manifest(data, served_draft, "saved_model")
+            _write_exports(data, int8, onnx_draft, served_draft)
 
             drafts = [StoredModel.open(draft) for draft in (onnx_draft, served_draft)]
-            comparisons = check_parity(data, drafts, examples, ParitySettings(min_int8_agreement=min_int8_agreement))
+            comparisons = check_parity(data, drafts, list(examples), settings)
             if not all(comparison.passed for comparison in comparisons):
                 raise ParityError(comparisons)
             if check is not None:
@@ -81,3 +90,13 @@ def export_model(
         if is_new:
             with contextlib.suppress(OSError):
                 output.rmdir()  # only if nothing was published
+
+
+@outside_strategy
+def _write_exports(data: ModelData, int8: bool, onnx_folder: Path, served_folder: Path) -> None:
+    from bidaf_keras.graphs.onnx_graph import onnx_graph
+    from bidaf_keras.graphs.saved_model import write_saved_model
+
+    write_onnx_export(data, onnx_graph(data, int8), int8, onnx_folder)
+    write_saved_model(data, served_folder)
+    write_manifest(data, served_folder, "saved_model")

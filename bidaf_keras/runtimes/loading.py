@@ -1,16 +1,23 @@
 """Chooses the runtime for whatever names a model. Each is imported only if it is needed."""
 
+import sys
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.runtime import Runtime
+from bidaf_keras.storage.keras_file import KerasFile, is_keras_file
 from bidaf_keras.storage.layout import ONNX_GRAPH
 from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.support.checks import check, check_names, check_range
 
-ModelSource = str | PathLike[str]
+if TYPE_CHECKING:
+    from bidaf_keras.model import BiDAF
+
+ModelSource: TypeAlias = "str | PathLike[str] | BiDAF | ModelData"
 
 
 @dataclass(frozen=True)
@@ -27,34 +34,67 @@ class RuntimeOptions:
         check_range(self, ["retries"], 0)
 
 
-def needs_framework(model: ModelSource) -> bool:
-    return not _is_address(model) and not StoredModel.open(model).has(ONNX_GRAPH)
+def open_stored(name: str | PathLike[str]) -> StoredModel | KerasFile:
+    """Finds the quick mistakes, such as a wrong path, without loading a framework."""
+    return KerasFile.open(name) if is_keras_file(name) else StoredModel.open(name)
+
+
+def read_model(model: ModelSource) -> ModelData:
+    """The weights of a model folder, a .keras file or a model in memory. Only a folder needs no framework."""
+    if isinstance(model, ModelData):
+        return model
+    if isinstance(model, str | PathLike):
+        stored = open_stored(model)
+        if isinstance(stored, StoredModel):
+            return stored.data()
+        from bidaf_keras.model import read_keras_file
+
+        return read_keras_file(stored.path)
+    if "keras" in sys.modules:  # otherwise it cannot be a Keras model
+        from bidaf_keras.model import BiDAF, model_data
+
+        if isinstance(model, BiDAF):
+            return model_data(model)
+    raise TypeError(f"A model must be a path or a BiDAF. Received: {type(model).__name__}")
+
+
+def needs_framework(model: str | PathLike[str]) -> bool:
+    return not _is_address(model) and not _has_onnx_graph(open_stored(model))
 
 
 def portable_source(model: ModelSource) -> ModelSource:
-    """What names the same model in another process, whatever its working folder."""
+    """What gives the same model in another process, whatever its working folder."""
+    if not isinstance(model, str | PathLike):
+        return read_model(model)
     return model if model == "bundled" or _is_address(model) else Path(model).absolute()
 
 
 def open_runtime(model: ModelSource, options: RuntimeOptions) -> Runtime:
-    stored = None if _is_address(model) else StoredModel.open(model)
-    if stored and stored.has(ONNX_GRAPH):
+    is_path = isinstance(model, str | PathLike)
+    stored = open_stored(model) if isinstance(model, str | PathLike) and not _is_address(model) else None
+    if isinstance(stored, StoredModel) and stored.has(ONNX_GRAPH):
         from bidaf_keras.runtimes.onnx_runtime import OnnxRuntime
 
         return OnnxRuntime(stored, options.provider)
     if options.provider == "cuda":
-        raise BiDAFError(f"CUDA was asked for, but only ONNX Runtime has providers and {model} has no ONNX graph.")
-    if stored is None:
+        name = model if is_path else "a model in memory"
+        raise BiDAFError(f"CUDA was asked for, but only ONNX Runtime has providers and {name} has no ONNX graph.")
+    if _is_address(model):
         from bidaf_keras.runtimes.rest_runtime import RestRuntime
 
         return RestRuntime(str(model), options.timeout, options.retries)
-    if stored.kind == "saved_model":
+    if isinstance(stored, StoredModel) and stored.kind == "saved_model":
         from bidaf_keras.runtimes.saved_model_runtime import SavedModelRuntime
 
         return SavedModelRuntime(stored)
+    data = read_model(model)
     from bidaf_keras.runtimes.keras_runtime import KerasRuntime
 
-    return KerasRuntime(stored.data())
+    return KerasRuntime(data)
+
+
+def _has_onnx_graph(stored: StoredModel | KerasFile) -> bool:
+    return isinstance(stored, StoredModel) and stored.has(ONNX_GRAPH)
 
 
 def _is_address(model: ModelSource) -> bool:

@@ -29,6 +29,8 @@ class OnnxRuntime(TokenIdRuntime):
         self.vocabulary = Vocabulary(stored.words())
         if stored.has(layout.WORD_TABLE):
             stored.file(layout.WORD_TABLE)  # the graph reads it by name, so check it first
+        if provider == "auto" and stored.manifest.get("int8"):
+            provider = "cpu"  # its heavy nodes have no CUDA kernel, so a GPU would only add copies
         self._session = open_session(str(stored.file(layout.ONNX_GRAPH)), provider)
 
     def run(self, inputs: dict[str, np.ndarray], outputs: list[str]) -> list[np.ndarray]:

@@ -82,6 +82,8 @@ class StoredModel:
 def _find_manifest(path: Path) -> Path:
     if not path.exists():
         raise BiDAFError(f"The model {path} does not exist.")
+    if path.is_file():
+        raise BiDAFError(f"{path} is not a model folder, an export's folder or a .keras file.")
     candidates = [path / layout.MANIFEST, path / "onnx" / layout.MANIFEST, path / layout.SAVED_MODEL_MANIFEST]
     for base in (path, path / "saved_model"):
         if versions := layout.saved_model_versions(base):

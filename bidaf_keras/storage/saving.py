@@ -78,5 +78,4 @@ def check_replaceable(folder: Path, overwrite: bool, kind: str = "model") -> Non
 def _write_words(data: ModelData, folder: Path) -> None:
     (folder / layout.VOCABULARY).write_bytes("".join(f"{word}\n" for word in data.words).encode())
     if data.table is not None:
-        values, scales = data.table
-        (folder / layout.WORD_TABLE).write_bytes(scales.astype("<f4").tobytes() + values.tobytes())
+        (folder / layout.WORD_TABLE).write_bytes(data.table.to_bytes())

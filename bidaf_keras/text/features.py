@@ -16,6 +16,8 @@ INPUT_SHAPES = {
     "question_words": (None, None),
     "question_chars": (None, None, BYTES_PER_TOKEN),
 }
+_ROUND_CONTEXT_LENGTH = 64
+_ROUND_QUESTION_LENGTH = 32
 
 
 class TokenIds(NamedTuple):
@@ -36,6 +38,17 @@ def pad(rows: Sequence[TokenIds], side: str, length: int | None = None) -> dict[
         words[index, : len(row.words)] = row.words
         chars[index, : len(row.words)] = row.chars
     return {f"{side}_words": words, f"{side}_chars": chars}
+
+
+def pad_to_round_lengths(inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """More padding, for a backend that compiles anew for each shape. It then meets only a few."""
+    padded = {}
+    for name, array in inputs.items():
+        step = _ROUND_CONTEXT_LENGTH if name.startswith("context") else _ROUND_QUESTION_LENGTH
+        widths = [(0, 0)] * array.ndim
+        widths[1] = (0, -array.shape[1] % step)
+        padded[name] = np.pad(array, widths)
+    return padded
 
 
 def model_inputs(pairs: Sequence[tuple[list[str], list[str]]], vocabulary: Vocabulary) -> dict[str, np.ndarray]:

@@ -21,26 +21,22 @@ def _variables(model: BiDAF) -> dict[str, keras.Variable]:
     return weights | {f"optimizer/{index}": slot for index, slot in enumerate(model.optimizer.variables)}
 
 
-def _averages(model: BiDAF, average: WeightAverage) -> dict[str, np.ndarray]:
-    return {f"average/{name}": value for name, value in zip(named_weights(model), average.values, strict=True)}
-
-
 def save_checkpoint(path: Path, state: RunState, model: BiDAF, average: WeightAverage) -> None:
     arrays: dict[str, Any] = {name: keras.ops.convert_to_numpy(value) for name, value in _variables(model).items()}
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise FloatingPointError
+    arrays |= {f"average/{name}": value for name, value in average.values().items()}
     header = json.dumps({"format_version": layout.FORMAT_VERSION, **asdict(state)})
     # A process killed in mid-write leaves its draft behind.
     for stale in path.parent.glob(f".{CHECKPOINT}.*.partial"):
         stale.unlink()
     with new_file(path) as draft, draft.open("wb") as file:
-        np.savez(file, allow_pickle=False, state=np.array(header), **arrays, **_averages(model, average))
+        np.savez(file, allow_pickle=False, state=np.array(header), **arrays)
 
 
 def restore_arrays(path: Path, model: BiDAF, average: WeightAverage) -> None:
-    variables, averages = _variables(model), _averages(model, average)
-    saved = read_arrays(path, [*variables, *averages])
+    variables, names = _variables(model), list(named_weights(model))
+    saved = read_arrays(path, [*variables, *(f"average/{name}" for name in names)])
     for name, variable in variables.items():
         variable.assign(saved[name])
-    for name, value in averages.items():
-        value[...] = saved[name]
+    average.restore({name: saved[f"average/{name}"] for name in names})

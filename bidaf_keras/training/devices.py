@@ -6,7 +6,7 @@ import re
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from bidaf_keras.backend import is_tensorflow, keras
+from bidaf_keras.backend import is_jax, is_tensorflow, keras
 from bidaf_keras.errors import BiDAFError
 
 if is_tensorflow():
@@ -24,14 +24,14 @@ class Devices:
     def __init__(self, choice: str | None = None) -> None:
         kind, indices = _parse(choice)
         self._strategy: Any = None
-        self._torch_device: str | None = None
+        self._single_device: str | None = None
         if is_tensorflow():
             self._strategy = _strategy(kind, indices)
             has_gpu = bool(tf.config.list_logical_devices("GPU"))
             replicas = self._strategy.num_replicas_in_sync if self._strategy else 1
         else:
-            self._torch_device = _torch_device(kind, indices)
-            has_gpu, replicas = self._torch_device != "cpu", 1
+            self._single_device = _single_device(kind, indices)
+            has_gpu, replicas = not self._single_device.startswith("cpu"), 1
         self.description = f"{keras.backend.backend()}, {replicas} x {'GPU' if has_gpu else 'CPU'}"
         self._has_workers = is_tensorflow() and isinstance(self._strategy, tf.distribute.MultiWorkerMirroredStrategy)
         self.is_chief = not self._has_workers or bool(self._strategy.extended.should_checkpoint)
@@ -42,13 +42,17 @@ class Devices:
 
     def fit_scope(self) -> AbstractContextManager[Any]:
         """Where to run the model. One made under a TensorFlow strategy remembers it by itself."""
-        return keras.device(self._torch_device) if self._torch_device else nullcontext()
+        return keras.device(self._single_device) if self._single_device else nullcontext()
 
     def mean(self, value: float) -> float:
         """The mean of `value` over the workers, all of which must call this."""
         if not self._has_workers:
             return value
         return float(self._strategy.reduce("MEAN", tf.constant(value, tf.float64), axis=None))
+
+    def any(self, holds: bool) -> bool:
+        """Whether it holds on any worker. All of them must call this."""
+        return self.mean(float(holds)) > 0
 
 
 def _parse(choice: str | None) -> tuple[str | None, list[int]]:
@@ -92,13 +96,21 @@ def _strategy(kind: str | None, indices: list[int]) -> Any:
     return None
 
 
-def _torch_device(kind: str | None, indices: list[int]) -> str:
-    if keras.backend.backend() != "torch":
-        raise BiDAFError(f"Training runs on the tensorflow or torch backend, not on {keras.backend.backend()}.")
-    import torch
-
+def _single_device(kind: str | None, indices: list[int]) -> str:
+    """The one device that torch or JAX trains on."""
+    backend = keras.backend.backend()
+    if backend not in ("torch", "jax"):
+        raise BiDAFError(f"Training runs on the tensorflow, torch or jax backend, not on {backend}.")
     if len(indices) > 1 or os.environ.get("TF_CONFIG"):
-        raise BiDAFError("Several devices or machines need the tensorflow backend; torch trains on one.")
+        raise BiDAFError(f"Several devices or machines need the tensorflow backend; {backend} trains on one.")
+    if is_jax():
+        import jax
+
+        gpus = sum(device.platform == "gpu" for device in jax.devices())
+    else:
+        import torch
+
+        gpus = torch.cuda.device_count()
     if kind == "gpu":
-        _check_gpus(indices, torch.cuda.device_count())
-    return f"cuda:{max(indices, default=0)}" if kind != "cpu" and torch.cuda.is_available() else "cpu"
+        _check_gpus(indices, gpus)
+    return f"gpu:{max(indices, default=0)}" if gpus and kind != "cpu" else "cpu:0"

@@ -10,8 +10,10 @@ from bidaf_keras.config import ADJUSTABLE_SETTINGS, REMOVABLE_PARTS, BiDAFConfig
 from bidaf_keras.data.negatives import DEFAULT_NEGATIVES
 from bidaf_keras.data.sampling import check_shares
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.runtimes.loading import open_stored
+from bidaf_keras.storage.keras_file import KerasFile
 from bidaf_keras.storage.layout import WEIGHTS
-from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.storage.loading import sha256
 from bidaf_keras.storage.saving import check_replaceable
 from bidaf_keras.support.checks import check_names
 from bidaf_keras.training.recipes import RECIPES, Recipe, split_settings
@@ -58,15 +60,16 @@ class TrainingJob:
     def origin(self) -> Origin | None:
         if self.start_from is None:
             return None
-        stored = StoredModel.open(self.start_from)
-        present = Origin(stored.config, stored.manifest["files"].get(WEIGHTS))
+        stored = open_stored(self.start_from)
+        checksum = sha256(stored.path) if isinstance(stored, KerasFile) else stored.manifest["files"].get(WEIGHTS)
+        present = Origin(stored.config, checksum)
         checkpoint = self.run_folder / CHECKPOINT
         if self.start_from != "bundled" or not checkpoint.exists():
             return present
         # A stopped run has all its weights in its checkpoint, so it can go on after the bundled model has changed.
         state = read_state(checkpoint)
         began_with = state.identity["starting_weights_sha256"]
-        if not state.steps_done or began_with not in _EARLIER_BUNDLED_MODELS:
+        if not state.steps_done or began_with == checksum or began_with not in _EARLIER_BUNDLED_MODELS:
             return present
         return Origin(_EARLIER_BUNDLED_MODELS[began_with], began_with, is_replaced=True)
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bidaf_keras.backend import keras
+from bidaf_keras.backend import is_jax, keras
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.fitting.batch_maker import BatchMaker
+from bidaf_keras.fitting.feeding import for_backend
 from bidaf_keras.model import BiDAF
 from bidaf_keras.training.checkpoints import save_checkpoint
 from bidaf_keras.training.devices import Devices
@@ -30,7 +31,7 @@ class _RestOfEpoch(keras.utils.PyDataset):
         return len(self._batches) - self._first
 
     def __getitem__(self, index: int) -> Any:
-        return self._batches.batch(self._first + index)
+        return for_backend(self._batches.batch(self._first + index))
 
 
 @dataclass
@@ -69,12 +70,17 @@ class TrainingLoop:
         def after_step(batch: int, logs: dict[str, float]) -> None:
             if not math.isfinite(logs["loss"]):
                 raise FloatingPointError
+            if is_jax():
+                self.model.state_sync()  # Keras keeps the newest weights outside the model while it trains
             state.steps_done += 1
-            state.epoch_loss_sum = earlier_loss + float(logs["loss"]) * (batch + 1)  # Keras logs a running mean
+            # Keras logs the mean over the examples since `first`. A short batch counts by its share of a full one.
+            seen = self.batches.full_batches(first + batch + 1)
+            state.epoch_loss_sum = earlier_loss + float(logs["loss"]) * (seen - first)
             self.average.update(state.steps_done)
-            self.reporter.step(state.steps_done, epoch + 1, state.epoch_loss_sum / (first + batch + 1))
+            self.reporter.step(state.steps_done, epoch + 1, state.epoch_loss_sum / seen)
             # Workers must stop at the same step, or the others would wait for ever.
-            self._stopping = self.model.stop_training = self.devices.mean(float(self.should_stop())) > 0
+            self._stopping = self.devices.any(self.should_stop())
+            self.model.stop_training = self._stopping
             if time.monotonic() - self._last_checkpoint >= self.checkpoint_seconds:
                 self._save()
 
@@ -83,7 +89,8 @@ class TrainingLoop:
             self.model.fit(_RestOfEpoch(self.batches, epoch, first), shuffle=False, verbose=0, callbacks=[callback])
         if state.steps_done == (epoch + 1) * steps:
             self._save()  # validation takes a while, and need not put the epoch at risk
-            results = {"epoch": epoch + 1, "loss": state.epoch_loss_sum / steps} | self.validate()
+            mean_loss = state.epoch_loss_sum / self.batches.full_batches(steps)
+            results = {"epoch": epoch + 1, "loss": mean_loss} | self.validate()
             state.history.append(results)
             state.epoch_loss_sum = 0.0
             self.reporter.epoch(state.steps_done, results)

@@ -1,10 +1,14 @@
 """A recipe's optimizer, and the running average of the weights."""
 
+from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from bidaf_keras.backend import keras
+from bidaf_keras.backend import is_jax, is_tensorflow, keras
+from bidaf_keras.layers.common import Tensor
+from bidaf_keras.network import to_array
 from bidaf_keras.training.recipes import Recipe
 
 _FINAL_RATE_SHARE = 0.02
@@ -28,14 +32,34 @@ def make_optimizer(recipe: Recipe, total_steps: int) -> keras.optimizers.Optimiz
 
 
 class WeightAverage:
-    """A moving average of weights. Keras's own has no warm-up, so after a short run it looks untrained."""
+    """A moving average of weights, kept on their device. Keras's own has no warm-up, so a short run looks untrained."""
 
-    def __init__(self, weights: list[keras.Variable], decay: float) -> None:
+    def __init__(self, weights: dict[str, keras.Variable], decay: float) -> None:
         self._weights = weights
         self._decay = decay
-        self.values = [np.array(keras.ops.convert_to_numpy(weight)) for weight in weights]
+        self._move = _compiled(_move_towards)
+        self.restore({name: to_array(weight) for name, weight in weights.items()})
 
     def update(self, steps_done: int) -> None:
         decay = min(self._decay, (1 + steps_done) / (10 + steps_done))
-        for value, weight in zip(self.values, self._weights, strict=True):
-            value += (1 - decay) * (keras.ops.convert_to_numpy(weight) - value)
+        weights = [weight.value for weight in self._weights.values()]
+        self._averages = self._move(self._averages, weights, keras.ops.convert_to_tensor(1 - decay, "float32"))
+
+    def values(self) -> dict[str, np.ndarray]:
+        """A copy on the host."""
+        return dict(zip(self._weights, map(to_array, self._averages), strict=True))
+
+    def restore(self, values: dict[str, np.ndarray]) -> None:
+        self._averages = [keras.ops.convert_to_tensor(values[name]) for name in self._weights]
+
+
+def _move_towards(averages: list[Tensor], weights: list[Tensor], share: Tensor) -> list[Tensor]:
+    pairs = zip(averages, map(keras.ops.stop_gradient, weights), strict=True)
+    return [average + share * (weight - average) for average, weight in pairs]
+
+
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """One call to the device in place of several for each weight."""
+    if is_tensorflow():
+        return import_module("tensorflow").function(function, autograph=False)
+    return import_module("jax").jit(function) if is_jax() else function

@@ -12,7 +12,8 @@ from bidaf_keras.backend import keras
 from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.data.examples import Example
 from bidaf_keras.data.records import to_record
-from bidaf_keras.storage.loading import StoredModel, sha256
+from bidaf_keras.storage.loading import sha256
+from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.text.vocabulary import Vocabulary
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.recipes import Recipe
@@ -43,17 +44,17 @@ def changed_settings(stored: dict[str, Any], wanted: dict[str, Any]) -> list[str
     return [name for name, value in (defaults | stored).items() if wanted.get(name) != value]
 
 
-def describe_sources(job: TrainingJob) -> dict[str, Any]:
+def describe_sources(job: TrainingJob, start: ModelData | None) -> dict[str, Any]:
     """The files that a run used. For the model that it started from, also how that one was trained."""
     data = [_describe(path) for path in job.data]
-    start = _describe(job.start_from)
-    if start is not None and job.start_from and job.origin and not job.origin.is_replaced:
-        start["training"] = StoredModel.open(job.start_from).manifest.get("training")
+    origin = _describe(job.start_from)
+    if origin and start:
+        origin["training"] = start.training
     return {
         "data": data[0] if len(data) == 1 else data,
         "validation": _describe(job.validation),
         "vectors": _describe(job.vectors),
-        "from": start,
+        "from": origin,
     }
 
 

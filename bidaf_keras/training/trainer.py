@@ -20,7 +20,8 @@ from bidaf_keras.fitting.batch_maker import BatchMaker, BatchSettings
 from bidaf_keras.fitting.loss import SpanLoss
 from bidaf_keras.model import BiDAF, model_data
 from bidaf_keras.network import named_weights
-from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.runtimes.loading import read_model
+from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.text.vocabulary import Vocabulary
 from bidaf_keras.training import provenance
 from bidaf_keras.training.checkpoints import restore_arrays
@@ -31,7 +32,7 @@ from bidaf_keras.training.loop import TrainingLoop
 from bidaf_keras.training.optimizers import WeightAverage, make_optimizer
 from bidaf_keras.training.reporting import Reporter, learning_curve, remove_event_files
 from bidaf_keras.training.run_state import CHECKPOINT, RunState, read_state
-from bidaf_keras.training.validation import AveragedModel
+from bidaf_keras.training.span_scores import Scorer
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +47,8 @@ def train(job: TrainingJob) -> dict[str, Any]:
     validation = read_examples(job.validation, job.encoding) if job.validation else []
     check_labelled(validation)
     devices = Devices(job.devices)
-    vocabulary = _vocabulary(job, examples)
+    start = _starting_model(job)
+    vocabulary = Vocabulary(start.words, start.table) if start else _new_vocabulary(job, examples)
     batches = _batches(job, Mixture(sources, job.shares, recipe.epoch_examples), examples, vocabulary)
     state = _starting_state(job, provenance.run_identity(job, examples, vocabulary), devices)
     del examples, sources
@@ -57,12 +59,13 @@ def train(job: TrainingJob) -> dict[str, Any]:
     keras.utils.set_random_seed((recipe.seed + state.steps_done) % 2**32)
     with devices.scope():
         model = _compiled_model(job, vocabulary, total_steps, resumes=state.steps_done > 0)
-        average = WeightAverage(list(named_weights(model).values()), recipe.average_decay)
+        average = WeightAverage(named_weights(model), recipe.average_decay)
         if state.steps_done:
             restore_arrays(checkpoint, model, average)
-    averaged = AveragedModel(model_data(model), average, validation if devices.is_chief else [])
+    data = model_data(model)
+    scorer = Scorer(data, validation) if validation and devices.is_chief else None
 
-    _log.info(f"Training {sum(value.size for value in average.values):,} weights on {devices.description}.")
+    _log.info(f"Training {sum(value.size for value in data.weights.values()):,} weights on {devices.description}.")
     deadline = started + (float("inf") if job.time_limit_seconds is None else job.time_limit_seconds)
     logs = job.run_folder / "tensorboard" if devices.is_chief else None
     with (
@@ -77,7 +80,7 @@ def train(job: TrainingJob) -> dict[str, Any]:
             state=state,
             devices=devices,
             reporter=reporter,
-            validate=averaged.scores,
+            validate=lambda: scorer.scores(average.values()) if scorer else {},
             checkpoint=checkpoint,
             checkpoint_seconds=job.checkpoint_seconds,
             should_stop=lambda: stop.is_set() or time.monotonic() >= deadline,
@@ -87,17 +90,30 @@ def train(job: TrainingJob) -> dict[str, Any]:
     if not finished:
         _log.info(f"Stopped after step {state.steps_done:,} of {total_steps:,}. The same command resumes.")
     elif devices.is_chief:
-        data = dataclasses.replace(averaged.data(), training=_record(job, loop))
+        calibration = start.adjusted(_changes_to_start(job)).calibration if start and start.calibration else None
+        record = _record(job, loop, start)
+        data = dataclasses.replace(data, weights=average.values(), calibration=calibration, training=record)
         finish_model(data, validation, job.output, job.overwrite, learning_curve(state.history))
         checkpoint.unlink()
     devices.mean(0)  # a worker that left early would take the chief down with it
     return {"finished": finished, "steps": state.steps_done, "history": state.history}
 
 
-def _vocabulary(job: TrainingJob, examples: list[Example]) -> Vocabulary:
-    if job.start_from:
-        stored = StoredModel.open(job.start_from)
-        return Vocabulary(stored.words(), stored.word_table())
+def _starting_model(job: TrainingJob) -> ModelData | None:
+    if job.start_from is None or job.origin is None:
+        return None
+    start = read_model(job.start_from)
+    if job.origin.is_replaced:  # the run began with other weights, and only the words are still the same
+        return dataclasses.replace(start, calibration=None, training=None)
+    return start
+
+
+def _changes_to_start(job: TrainingJob) -> dict[str, Any]:
+    config = job.config()
+    return {name: getattr(config, name) for name in (*ADJUSTABLE_SETTINGS, *REMOVABLE_PARTS)}
+
+
+def _new_vocabulary(job: TrainingJob, examples: list[Example]) -> Vocabulary:
     if job.vectors:
         return Vocabulary.from_vectors(job.vectors, job.recipe().vocabulary_size)
     _log.info("No --vectors, so word vectors are learned from the data. For English, --vectors bundled does better.")
@@ -131,8 +147,7 @@ def _compiled_model(job: TrainingJob, vocabulary: Vocabulary, total_steps: int, 
     recipe, config = job.recipe(), job.config()
     with dtype_policy(recipe.precision):
         if job.start_from and not resumes:
-            changes = {name: getattr(config, name) for name in (*ADJUSTABLE_SETTINGS, *REMOVABLE_PARTS)}
-            model = BiDAF.load(job.start_from, **changes)
+            model = BiDAF.load(job.start_from, **_changes_to_start(job))
         else:
             model = BiDAF(config, vocabulary)
     if job.settings.get("word_size", model.config.word_size) != model.config.word_size:
@@ -159,7 +174,7 @@ def _starting_state(job: TrainingJob, identity: dict[str, Any], devices: Devices
             raise BiDAFError(f"{checkpoint} began with an earlier bundled model. Delete it to start again.")
         state = RunState(identity)
     steps = state.steps_done
-    if devices.mean(float(devices.mean(steps) != steps)):
+    if devices.any(devices.mean(steps) != steps):
         raise BiDAFError("The workers found different checkpoints. Give them all one shared output folder.")
     if steps:
         _log.info(f"Resuming after step {steps:,}.")
@@ -190,11 +205,11 @@ def _stop_signal() -> Iterator[threading.Event]:
         restore()
 
 
-def _record(job: TrainingJob, loop: TrainingLoop) -> dict[str, Any]:
+def _record(job: TrainingJob, loop: TrainingLoop, start: ModelData | None) -> dict[str, Any]:
     """What the manifest says about the run."""
     return {
         "settings": loop.state.identity | dataclasses.asdict(loop.model.config),
-        **provenance.describe_sources(job),
+        **provenance.describe_sources(job, start),
         "repaired": dict(loop.batches.sampler.repaired),
         "skipped": dict(loop.batches.sampler.skipped),
         "devices": loop.devices.description,

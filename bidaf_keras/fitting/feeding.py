@@ -1,0 +1,23 @@
+"""Hands batches to Keras in the form that each backend needs."""
+
+import numpy as np
+
+from bidaf_keras.backend import is_jax, is_tensorflow, keras
+from bidaf_keras.config import PADDING_ID
+from bidaf_keras.fitting.batch_maker import Batch
+from bidaf_keras.text.features import pad_to_round_lengths
+
+
+def for_backend(batch: Batch) -> Batch:
+    """The batch with the same gradient, but with no filler row that could count in a loss or a metric."""
+    inputs, labels, weights = batch
+    is_real = weights != 0
+    weights = weights * np.count_nonzero(is_real) / np.float32(len(weights))  # undoes the scaling for the filler
+    weights = weights.astype(np.float32)
+    if is_tensorflow():
+        # Keras holds every batch to the size of the first two. So the filler stays, and loses its context,
+        # by which the model's steps know it.
+        words = np.where(is_real[:, None], inputs["context_words"], PADDING_ID)
+        return inputs | {"context_words": words}, labels, weights
+    inputs, labels, weights = keras.tree.map_structure(lambda array: array[is_real], (inputs, labels, weights))
+    return (pad_to_round_lengths(inputs) if is_jax() else inputs), labels, weights
