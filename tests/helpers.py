@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies
 
-from bidaf_keras import BiDAFConfig, Example, Vocabulary
+from bidaf_keras import BiDAFConfig, Example, Vocabulary, encode_labelled
 from bidaf_keras.data.records import to_record
 from bidaf_keras.storage.model_data import WordTable
+from tests.reference import softmax
 
 ROOT = Path(__file__).parents[1]
 QUESTION = "When was the lighthouse built?"
@@ -32,6 +33,7 @@ VARIANTS = {
     "dense fusion": ("paper", {"fusion": "dense"}),
     "tanh highway": ("paper", {"highway_activation": "tanh"}),
     "mean pooling": ("paper", {"char_pooling": "mean"}),
+    "character lstm": ("paper", {"char_encoder": "lstm"}),
     "no answer": ("plus", {"no_answer": True}),
 }
 
@@ -90,6 +92,29 @@ def randomize(layer, scale=0.35):
     generator = np.random.default_rng(0)
     for weight in layer.trainable_weights:
         weight.assign(generator.normal(0, scale, weight.shape))
+
+
+def compile_to_stand_still(model):
+    """With a metric of each kind, and an optimizer that moves no weight."""
+    from bidaf_keras.backend import keras
+
+    def in_top_8():
+        return keras.metrics.SparseTopKCategoricalAccuracy(8, name="in_top_8")
+
+    model.compile(keras.optimizers.SGD(0.0), metrics={"start": in_top_8()}, weighted_metrics={"end": in_top_8()})
+    return model
+
+
+def true_figures(model, examples):
+    """What such a model must report, worked out in NumPy with no batches."""
+    inputs, labels = encode_labelled(examples, model.vocabulary)
+    figures = {}
+    for name, logits in model(inputs).items():
+        probabilities = softmax(np.array(logits, np.float64))
+        of_gold = probabilities[range(len(examples)), labels[name]]
+        figures[f"{name}_loss"] = -np.log(of_gold).mean()
+        figures[f"{name}_in_top_8"] = np.mean((probabilities > of_gold[:, None]).sum(axis=1) < 8)
+    return figures | {"loss": figures["start_loss"] + figures["end_loss"]}
 
 
 def set_flags(**settings):

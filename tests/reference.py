@@ -53,6 +53,16 @@ def bilstm(x, weights):
     return np.hstack([lstm(x, under(weights, "forward")), lstm(x[::-1], under(weights, "backward"))[::-1]])
 
 
+def char_lstm(chars, weights):
+    vectors = []
+    for token in chars:
+        embedded = weights["embeddings"][token[: max(1, np.count_nonzero(token))]]
+        forward = lstm(embedded, under(weights, "bilstm/forward"))
+        backward = lstm(embedded[::-1], under(weights, "bilstm/backward"))
+        vectors.append(np.hstack([forward[-1], backward[-1]]))
+    return np.array(vectors)
+
+
 def similarity(left, right, weights):
     return np.array([[weights["similarity"].ravel() @ np.hstack([h, u, h * u]) for u in right] for h in left])
 
@@ -93,7 +103,9 @@ def match_flags(text, other):
 def model(context, question, weights, table, config):
     def encode(text, other):
         embedding, parts = under(weights, "embedding"), []
-        if config.use_chars:
+        if config.use_chars and config.char_encoder == "lstm":
+            parts.append(char_lstm(text.chars, under(embedding, "char_lstm")))
+        elif config.use_chars:
             parts.append(char_cnn(text.chars, under(embedding, "char_cnn"), getattr(np, config.char_pooling)))
         if config.use_words:
             parts.append(table.values[text.words] * table.scales[text.words, None])

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidaf_keras import Batches, BiDAF, BiDAFConfig, BiDAFError, Reader, Vocabulary
-from bidaf_keras.answering.finder import SpanFinder
+from bidaf_keras import Batches, BiDAF, BiDAFConfig, BiDAFError, Reader, Vocabulary, decode_spans
 from bidaf_keras.answering.prediction import predict
 from bidaf_keras.data.scoring import score_answers
 from bidaf_keras.model import model_data
@@ -43,6 +42,7 @@ def runtime(request):
 texts = st.lists(st.sampled_from(["The", "mill", "Mill", "is", "zebra", "?"]), min_size=1).map(" ".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.lists(st.tuples(texts.map(Tokenized.of), texts.map(Tokenized.of)), min_size=2, max_size=4))
 def test_padding_and_neighbours_change_nothing(runtime, pairs):
@@ -50,6 +50,7 @@ def test_padding_and_neighbours_change_nothing(runtime, pairs):
         np.testing.assert_allclose(batched, runtime.logits([pair])[0], atol=2e-5)
 
 
+@pytest.mark.slow
 def test_plain_fit_learns_to_answer_unseen_questions():
     keras.utils.set_random_seed(0)
     seen = toy_examples(640)
@@ -59,15 +60,30 @@ def test_plain_fit_learns_to_answer_unseen_questions():
     model = BiDAF(BiDAFConfig.preset("plus", **TINY | {"hidden_size": 16, "dropout": 0.05}), vocabulary)
 
     def f1():
-        return score_answers(predict(Reader(SpanFinder(KerasRuntime(model_data(model)))), unseen), unseen)["f1"]
+        return score_answers(predict(Reader.load(model), unseen), unseen)["f1"]
 
     before = f1()
     model.compile(optimizer=keras.optimizers.Adam(0.01))
     model.fit(Batches(seen, vocabulary, batch_size=32), epochs=12, verbose=0)
     # Ignoring the question's subject would score about 60.
     assert before < 40 and f1() > 90
+    logits = model.predict(Batches(unseen, vocabulary, shuffle=False), verbose=0)
+    assert [span.text for span in decode_spans(unseen, logits, model.config)] == predict(Reader.load(model), unseen)
 
 
+@pytest.mark.slow
+def test_the_character_lstm_learns_from_spelling_alone():
+    keras.utils.set_random_seed(0)
+    settings = TINY | {"char_encoder": "lstm", "char_filters": 16, "use_words": False, "end_lstm": False, "dropout": 0}
+    model = BiDAF(BiDAFConfig(**settings), toy_vocabulary())
+    model.calibration = {"bias": 1.0}
+    model.compile(optimizer=keras.optimizers.Adam(0.02))
+    losses = model.fit(Batches(toy_examples(160), model.vocabulary, 16), epochs=5, verbose=0).history["loss"]
+    assert losses[-1] < 0.6 * losses[0]
+    assert model.calibration == {"bias": 1.0}  # until `calibrate` fits it anew
+
+
+@pytest.mark.slow
 def test_a_keras_file_loads_in_a_fresh_process(tmp_path):
     inputs = model_inputs(PAIRS, toy_vocabulary())
     np.savez(tmp_path / "inputs.npz", **inputs)
@@ -107,7 +123,14 @@ def test_batches_for_another_model_are_refused():
 
 @pytest.mark.parametrize(
     "changes",
-    [{"hidden_size": 0}, {"dropout": 1}, {"fusion": "sum"}, {"no_answer": "yes"}, {"depth": 3}],
+    [
+        {"hidden_size": 0},
+        {"dropout": 1},
+        {"fusion": "sum"},
+        {"no_answer": "yes"},
+        {"depth": 3},
+        {"char_filters": 5, "char_encoder": "lstm"},
+    ],
 )
 def test_a_bad_setting_is_named(changes):
     with pytest.raises(BiDAFError, match=next(iter(changes))):

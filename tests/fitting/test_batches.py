@@ -36,6 +36,13 @@ def test_the_order_depends_on_seed_and_epoch_alone():
     assert order not in (list(labelled_answers(first)), list(labelled_answers(other)))
 
 
+def test_without_shuffling_examples_keep_their_order_in_every_epoch():
+    examples = toy_examples(21)
+    batches = Batches(examples, toy_vocabulary(), batch_size=5, shuffle=False)
+    batches.on_epoch_end()
+    assert list(labelled_answers(batches)) == [example.answers[0] for example in examples]
+
+
 def test_rows_of_like_length_share_a_batch():
     examples = [Example("Who?", "cat " * length, ("cat",), (0,)) for length in range(1, 201)]
     for inputs, *_ in Batches(examples, WORDS, batch_size=10):

@@ -30,12 +30,12 @@ def test_distillation_mixes_gold_and_teacher():
 
 def test_the_average_warms_up():
     weight = keras.Variable([0.0])
-    average = WeightAverage([weight], 0.999)
+    average = WeightAverage({"weight": weight}, 0.999)
     weight.assign([1.0])
     average.update(steps_done=1)
-    assert average.values[0] == pytest.approx(9 / 11)
+    assert average.values()["weight"] == pytest.approx(9 / 11)
     average.update(steps_done=10**6)
-    assert average.values[0] == pytest.approx(9 / 11 + 0.001 * 2 / 11)
+    assert average.values()["weight"] == pytest.approx(9 / 11 + 0.001 * 2 / 11)
 
 
 def test_the_rates_of_the_recipes():

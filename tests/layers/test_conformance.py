@@ -16,6 +16,7 @@ CASES = {
     "AttentionFlow": ({}, reference.attention_flow, "xy"),
     "BiLSTM": ({"units": 4, "dropout": 0.3}, reference.bilstm, "x"),
     "CharCNN": ({"filters": 5, "width": 3, "dropout": 0.3}, reference.char_cnn, "x"),
+    "CharLSTM": ({"units": 3, "dropout": 0.3}, reference.char_lstm, "x"),
     "Highway": ({}, reference.highway, "x"),
     "SelfAttention": ({"units": 5}, reference.self_attention, "x"),
     "SpanOutput": ({"units": 4, "dropout": 0.3, "no_answer": True}, reference.span_output, "xx"),
@@ -28,7 +29,7 @@ def model(request):
     arguments, _, sides = CASES[request.param]
     layer = getattr(layers, request.param)(**arguments, name="tested")
     inputs = [keras.Input((None, WIDTH)) for _ in sides]
-    outputs = layer(*(inputs if request.param == "CharCNN" else [keras.layers.Masking()(one) for one in inputs]))
+    outputs = layer(*(inputs if request.param.startswith("Char") else [keras.layers.Masking()(one) for one in inputs]))
     outputs = keras.ops.stack(outputs, 2) if request.param == "SpanOutput" else outputs
     model = keras.Model(inputs if len(inputs) > 1 else inputs[0], outputs)
     randomize(model)
@@ -41,7 +42,7 @@ def sample(model, lengths, padding=0):
 
     def sequence(length):
         shape = (length, WIDTH)
-        return generator.integers(0, 256, shape) if kind == "CharCNN" else generator.normal(size=shape)
+        return generator.integers(0, 256, shape) if kind.startswith("Char") else generator.normal(size=shape)
 
     rows = [[sequence(x if side == "x" else y) for side in CASES[kind][2]] for x, y in lengths]
     batch = [

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+import sys
 
 import onnx
 import pytest
 
 from bidaf_keras import BiDAF, BiDAFError, Reader
+from bidaf_keras.graphs import onnx_graph
 from bidaf_keras.model import model_data
 from bidaf_keras.publishing import release
 from bidaf_keras.publishing.parity import check_parity, find_exports
@@ -26,19 +28,19 @@ def corrupt_one_weight(serialized):
     return graph.SerializeToString()
 
 
+@pytest.mark.slow
 def test_a_corrupt_weight_fails_the_gate_and_nothing_is_published(tmp_path, monkeypatch, exported):
-    def corrupt_graph(data, int8, convert=release.onnx_graph):
+    def corrupt_graph(data, int8, convert=onnx_graph.onnx_graph):
         return corrupt_one_weight(convert(data, int8))
 
     def checksums():
         return {path: path.is_file() and sha256(path) for path in output.rglob("*")}
 
-    tiny_model().save_folder(tmp_path / "model")
     output = shutil.copytree(exported, tmp_path / "out")
     before = checksums()
-    monkeypatch.setattr(release, "onnx_graph", corrupt_graph)
+    monkeypatch.setattr(onnx_graph, "onnx_graph", corrupt_graph)
     with pytest.raises(BiDAFError, match="nothing was published") as error:
-        release.export_model(tmp_path / "model", output)
+        release.export_model(tiny_model(), output)
     assert {(one.runtime, one.passed) for one in error.value.comparisons} == {
         ("onnx", False),
         ("saved_model", True),
@@ -47,6 +49,7 @@ def test_a_corrupt_weight_fails_the_gate_and_nothing_is_published(tmp_path, monk
     assert checksums() == before
 
 
+@pytest.mark.slow
 def test_the_parity_command_exits_with_one_past_the_tolerance(tmp_path, exported):
     folder = shutil.copytree(exported / "onnx", tmp_path / "onnx")
     (folder / "model.onnx").write_bytes(corrupt_one_weight((folder / "model.onnx").read_bytes()))
@@ -55,6 +58,7 @@ def test_the_parity_command_exits_with_one_past_the_tolerance(tmp_path, exported
     assert not report["passed"] and all(one["max_difference"] > 1e-4 for one in report["comparisons"])
 
 
+@pytest.mark.slow
 def test_int8_is_gated_by_its_answers_and_adds_the_next_version(tmp_path, exported):
     output = shutil.copytree(exported, tmp_path / "out")
     int8 = [one for one in release.export_model("bundled", output, int8=True) if one.runtime == "onnx int8"]
@@ -67,6 +71,13 @@ def test_int8_is_gated_by_its_answers_and_adds_the_next_version(tmp_path, export
     assert not any(
         one.passed for one in check_parity(model_data(other), find_exports(output / "onnx"), [], ParitySettings())
     )
+
+
+def test_on_windows_the_message_names_wsl2(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setitem(sys.modules, "tensorflow_text", None)
+    with pytest.raises(BiDAFError, match="Use WSL2"):
+        release.export_model("bundled", tmp_path)
 
 
 def test_an_export_never_replaces_a_users_files(tmp_path):

@@ -24,6 +24,7 @@ RUNTIMES = {
     "model folder": lambda folder: finder_of(Reader.load(folder / "model")).runtime,
     "weights": lambda folder: KerasRuntime(model_data(BiDAF.load(folder / "model"))),
     "keras file": lambda folder: KerasRuntime(model_data(keras.saving.load_model(folder / "model.keras"))),
+    "keras file in a reader": lambda folder: finder_of(Reader.load(folder / "model.keras")).runtime,
     "onnx": lambda folder: finder_of(Reader.load(folder / "export/onnx")).runtime,
     "saved model": lambda folder: finder_of(Reader.load(folder / "export/saved_model")).runtime,
 }
@@ -40,6 +41,7 @@ def test_a_stored_model_gives_its_logits(stored, kind):
     np.testing.assert_allclose(logits, json.loads((stored / "logits.json").read_text()), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_stored_labels_and_a_stored_checkpoint_finish_their_run(stored, tmp_path, caplog):
     caplog.set_level("INFO", "bidaf_keras")
     assert read_examples(stored / "labels.jsonl")[0].teacher.logits.tolist() == [[2, 1], [4, 3]]

@@ -11,6 +11,8 @@ import pytest
 from tests.helpers import python
 from tests.training import runs
 
+pytestmark = pytest.mark.slow
+
 # Dies at once, halfway through writing its 20th checkpoint.
 DIE_IN_MID_WRITE = """
 import itertools, os, numpy
@@ -41,9 +43,19 @@ def test_a_users_own_fit_on_two_replicas_equals_one_device():
     assert result["steps"] == 210 and result["finite"]
 
 
+def test_no_replica_runs_on_zero_rows_and_the_figures_stay_true():
+    result = json.loads(python("-m", "tests.training.uneven_replicas").stdout)
+    expected = result["expected"]
+    for figures in (result["history"], result["last_step"]):
+        assert {name: figures[name] for name in expected} == pytest.approx(expected, rel=1e-5)
+    assert "val_f1" in result["history"] and result["logit_difference"] < 1e-5
+
+
 def test_the_command_on_two_replicas(tmp_path, undisturbed):
     runs.write_data(tmp_path)
-    assert "2 x CPU" in python(*runs.arguments(tmp_path, "--devices", "cpu:0,cpu:1")).stderr
+    result = python(*runs.arguments(tmp_path, "--devices", "cpu:0,cpu:1"))
+    assert "2 x CPU" in result.stderr
+    assert [epoch["loss"] for epoch in json.loads(result.stdout)["history"]] == pytest.approx(undisturbed[1], rel=1e-5)
     np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-5, rtol=0)
 
 

@@ -4,13 +4,15 @@ import json
 import numpy as np
 import pytest
 
-from bidaf_keras import BiDAF, BiDAFError, Example, Reader
+from bidaf_keras import BiDAF, BiDAFError, Example, Reader, encode_labelled
 from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.storage.loading import StoredModel, sha256
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.run_state import read_state
 from bidaf_keras.training.trainer import train
-from tests.helpers import TINY, bidaf, set_flags, toy_examples, write_examples
+from tests.helpers import NO_DROPOUT, TINY, bidaf, set_flags, toy_examples, write_examples
+
+pytestmark = pytest.mark.slow
 
 CONTEXT = "The mill is red. The barn is blue. The barn stands at river bend."
 
@@ -80,6 +82,16 @@ def test_fine_tuning_in_mixed_precision_moves_the_weights_a_little(job):
         np.hstack([w.ravel() for w in BiDAF.load(one).get_weights()]) for one in (job.start_from, job.output)
     )
     assert after.dtype == np.float32 and 0 < np.abs(after - before).max() < 0.02
+
+
+def test_the_reported_loss_does_not_depend_on_the_batch_size(job, monkeypatch):
+    monkeypatch.setattr("bidaf_keras.training.trainer.finish_model", lambda *arguments: None)
+    standing_still = {"epochs": 1, "learning_rate": 1e-12, "batch_size": 11, **NO_DROPOUT}
+    [epoch] = train(dataclasses.replace(job, settings=standing_still))["history"]
+    model = BiDAF.load(job.start_from)
+    model.compile()
+    inputs, labels = encode_labelled(toy_examples(12), model.vocabulary)
+    assert epoch["loss"] == pytest.approx(float(model.compute_loss(inputs, labels, model(inputs))), rel=1e-4)
 
 
 def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(job):

@@ -11,7 +11,10 @@ from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.text.tokens import Tokenized
 from tests.helpers import TINY, bidaf, python, set_flags, toy_examples, toy_vocabulary, write_examples
 
-pytestmark = pytest.mark.skipif(not (find_spec("torch") and find_spec("transformers")), reason="no 'teacher' extra")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not (find_spec("torch") and find_spec("transformers")), reason="no 'teacher' extra"),
+]
 
 # A random teacher will do. Its window is short, so that the long context takes several.
 MAKE_TEACHER = """
@@ -29,10 +32,12 @@ import sys
 sys.modules.update(dict.fromkeys(["tensorflow", "tensorflow_text", "tf2onnx"]))
 from bidaf_keras.cli import app
 app(standalone_mode=False)
-import numpy, bidaf_keras
+import numpy
+from bidaf_keras.answering.reader import Reader, finder_of
 from bidaf_keras.text.tokens import Tokenized
 pair = Tokenized.of("Where is the mill?"), Tokenized.of("The mill stands at river bend.")
-numpy.save("logits.npy", bidaf_keras.finder_of(Reader.load("model")).runtime.logits([pair]))
+numpy.save("logits.npy", finder_of(Reader.load("model")).runtime.logits([pair]))
+print(Reader.load("model").answer(pair[0].text, pair[1].text).answer)
 """
 
 
@@ -61,11 +66,13 @@ def test_a_model_distilled_on_torch_exports_under_tensorflow(folder):
     settings = set_flags(**TINY, vocabulary_size=2000, max_context_tokens=200)
     command = ["train", "labelled.jsonl", "--output", "model", *options, *settings]
     result = python("-c", TRAIN_WITHOUT_TENSORFLOW, *command, cwd=folder, env={"KERAS_BACKEND": "torch"})
-    losses = [epoch["loss"] for epoch in json.loads(result.stdout)["history"]]
+    summary, answer_on_torch = result.stdout.splitlines()
+    losses = [epoch["loss"] for epoch in json.loads(summary)["history"]]
     assert "on torch" in result.stderr and "Using 21 of 22" in result.stderr and losses[-1] < losses[0]
 
     BiDAF.load(folder / "model").save_folder(folder / "converted")
     pair = Tokenized.of("Where is the mill?"), Tokenized.of("The mill stands at river bend.")
     logits = finder_of(Reader.load(folder / "converted")).runtime.logits([pair])
     np.testing.assert_allclose(logits, np.load(folder / "logits.npy"), atol=1e-5)
-    assert bidaf("ask", "Where?", "--context", "Here", "--model", folder / "converted").stdout == "Here\n"
+    asked = bidaf("ask", pair[0].text, "--context", pair[1].text, "--model", folder / "converted")
+    assert answer_on_torch and asked.stdout == f"{answer_on_torch}\n"

@@ -1,0 +1,17 @@
+import re
+
+import pytest
+
+from tests.helpers import ROOT, python
+
+
+@pytest.mark.slow
+def test_the_example_goes_from_a_csv_file_to_both_exports(tmp_path):
+    script = ROOT / "examples/fit_and_export.py"
+    assert "from bidaf_keras." not in script.read_text()  # only public names
+    output = python(script, ROOT / "examples/questions.csv", tmp_path).stdout
+    scores = [float(score) for score in re.findall(r"val_f1: ([\d.]+)", output)]
+    assert 3 <= len(scores) < 10 and max(scores) > 50  # it stopped early
+    answers = dict(re.findall(r"^From (\w+): (.*)", output, re.MULTILINE))
+    assert list(answers) == ["memory", "onnx", "saved_model"]
+    assert len(set(answers.values())) == 1 and "1.7" in answers["memory"]
