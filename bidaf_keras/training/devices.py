@@ -113,4 +113,6 @@ def _single_device(kind: str | None, indices: list[int]) -> str:
         gpus = torch.cuda.device_count()
     if kind == "gpu":
         _check_gpus(indices, gpus)
-    return f"gpu:{max(indices, default=0)}" if gpus and kind != "cpu" else "cpu:0"
+    if gpus and kind != "cpu":
+        return f"gpu:{max(indices, default=0)}"
+    return "cpu:0" if is_jax() else "cpu"  # to torch, cpu:0 is another device than that of its weights

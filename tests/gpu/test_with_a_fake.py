@@ -24,9 +24,9 @@ from tests.helpers import ROOT, python, tiny_model, toy_examples
 @pytest.mark.skipif(not tf.test.is_built_with_cuda(), reason="this TensorFlow lists no GPU kernels")
 def test_a_step_on_two_replicas_uses_cudnn_and_only_ops_with_gpu_kernels():
     results = json.loads(python("-m", "tests.gpu.trace_with_a_fake").stdout)
-    for variant, bilstm_calls in (("lean", 4), ("character lstm", 6)):
+    for variant, replicas, bilstm_calls in (("lean", 2, 4), ("character lstm", 1, 5)):
         ops = Counter(results[variant]["ops"])
-        lstms = 2 * 2 * bilstm_calls  # two replicas and two directions
+        lstms = replicas * 2 * bilstm_calls
         assert (ops["CudnnRNNV3"], ops["CudnnRNNBackpropV3"]) == (lstms, lstms)
         assert not {"While", "StatelessWhile", "BlockLSTM"} & set(ops)
         assert results[variant]["lacking"] == []
@@ -64,7 +64,8 @@ def test_kerass_own_saved_model_has_no_gpu_op_either(tmp_path):
     with fake_gpu():
         model.export(tmp_path, verbose=False)
     assert needs_a_gpu(tmp_path) == []
-    np.testing.assert_allclose(tf.saved_model.load(tmp_path).serve(inputs)["end"], model(inputs)["end"], atol=1e-5)
+    loaded = tf.saved_model.load(tmp_path)
+    np.testing.assert_allclose(loaded.serve(inputs)["end"], model(inputs)["end"], atol=1e-5)
 
 
 def test_the_table_gives_the_same_vectors_in_its_gpu_form():

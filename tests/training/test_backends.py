@@ -47,7 +47,8 @@ def test_another_backend_trains_as_tensorflow_does(tmp_path, on_tensorflow, back
     figures, run, data = on_tensorflow
     prepare(tmp_path)
     script = ["-m", "tests.training.on_another_backend", tmp_path, json.dumps(SETTINGS)]
-    results = json.loads(python(*script, env={"KERAS_BACKEND": backend}).stdout)
+    env = {"KERAS_BACKEND": backend, "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}  # compiling takes most of the time
+    results = json.loads(python(*script, env=env).stdout)
     assert results["backend"] == backend and results["figures"] == pytest.approx(figures, rel=1e-4)
     assert results["second_fit"]["loss"][0] < results["first_fit"]["loss"][0] and "val_f1" in results["second_fit"]
     assert "needs Keras's tensorflow backend" in results["export"]

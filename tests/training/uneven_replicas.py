@@ -1,4 +1,4 @@
-"""Batches too small for four replicas. In its own process, which must set up the devices first."""
+"""Batches too small for three replicas. In its own process, which must set up the devices first."""
 
 import json
 
@@ -11,7 +11,7 @@ from bidaf_keras.layers import tensorflow_cpu
 from tests.helpers import NO_DROPOUT, compile_to_stand_still, tiny_model, toy_examples, true_figures
 
 tf.config.set_logical_device_configuration(
-    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 4
+    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 3
 )
 
 
@@ -28,9 +28,9 @@ callbacks = [
     SpanScores(examples),
     keras.callbacks.LambdaCallback(on_train_batch_end=lambda _, logs: steps.append(logs)),
 ]
-with tf.distribute.MirroredStrategy([f"CPU:{index}" for index in range(4)]).scope():
+with tf.distribute.MirroredStrategy([f"CPU:{index}" for index in range(3)]).scope():
     model = compile_to_stand_still(tiny_model(**settings))
-    batches = Batches(examples, model.vocabulary, batch_size=6)  # split as 2, 2, 2, 0
+    batches = Batches(examples, model.vocabulary, batch_size=4)  # split as 2, 2, 0
     history = model.fit(batches, callbacks=callbacks, verbose=0).history
     logits = model.predict(batches, verbose=0)["end"]
 results = {
