@@ -47,7 +47,8 @@ def build_network(config: BiDAFConfig, vocabulary: Vocabulary) -> tuple[dict[str
     if config.self_attention:
         modeled = tensorflow_cpu.Dropout(config.dropout, name="self_attention_dropout")(modeled)
         self_attention = SelfAttention(attended.shape[-1], name="self_attention")
-        modeled = attended = attended + self_attention(modeled, mask=context_mask)
+        attended = attended + self_attention(modeled, mask=context_mask)  # G'
+        modeled = attended
     modeled = bilstm("modeling_1")(modeled, mask=context_mask)  # M (B, T, 2d)
 
     span_output = SpanOutput(config.hidden_size, config.dropout, config.no_answer, config.end_lstm, name="span_output")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from bidaf_keras.architecture import build_network
-from bidaf_keras.backend import is_jax, keras
+from bidaf_keras.backend import is_jax, keras, outside_strategy
 from bidaf_keras.config import FIRST_WORD_ID, BiDAFConfig
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.fitting.batches import Batches, InputFeed, LabelledFeed
@@ -222,6 +222,7 @@ def model_data(model: BiDAF) -> ModelData:
     return ModelData(model.config, vocabulary.words, vocabulary.table, weights, notes.calibration, notes.training)
 
 
+@outside_strategy
 def read_keras_file(path: str | PathLike[str]) -> ModelData:
     """Unlike `keras.saving.load_model`, this makes no object that the file names, such as its loss."""
     file = KerasFile.open(path)

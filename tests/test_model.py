@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidaf_keras import Batches, BiDAF, BiDAFConfig, BiDAFError, Reader, Vocabulary, decode_spans
+from bidaf_keras import Batches, BiDAF, BiDAFConfig, BiDAFError, Reader, Vocabulary, decode_spans, encode_labelled
 from bidaf_keras.answering.prediction import predict
 from bidaf_keras.data.scoring import score_answers
 from bidaf_keras.model import model_data
@@ -78,7 +78,8 @@ def test_the_character_lstm_learns_from_spelling_alone():
     model = BiDAF(BiDAFConfig(**settings), toy_vocabulary())
     model.calibration = {"bias": 1.0}
     model.compile(optimizer=keras.optimizers.Adam(0.02))
-    losses = model.fit(Batches(toy_examples(160), model.vocabulary, 16), epochs=5, verbose=0).history["loss"]
+    inputs, labels = encode_labelled(toy_examples(160), model.vocabulary)
+    losses = model.fit(inputs, labels, batch_size=16, epochs=5, verbose=0).history["loss"]
     assert losses[-1] < 0.6 * losses[0]
     assert model.calibration == {"bias": 1.0}  # until `calibrate` fits it anew
 

@@ -7,6 +7,7 @@ import copy
 import math
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 
 from bidaf_keras.backend import keras
 from bidaf_keras.config import BiDAFConfig
@@ -23,7 +24,7 @@ from bidaf_keras.text.vocabulary import Vocabulary
 class Batches(keras.utils.PyDataset):
     """Examples as (inputs, labels, sample weights), for a model's `fit`, `evaluate` and `predict`.
 
-    The last batch is filled up with rows of weight zero, which count in none of a `BiDAF`'s figures. `repaired`
+    The last batch is filled up with rows of weight zero, which those calls leave out of every figure. `repaired`
     and `skipped` count examples by cause. `predict` skips none: it gives one row for each example, in order.
 
     >>> batches = Batches([Example("Who won?", "Ann Reed won.", ("Ann Reed",))], Vocabulary(["won"]), batch_size=2)
@@ -73,15 +74,16 @@ class Batches(keras.utils.PyDataset):
             shuffle=shuffle,
             seed=seed,
         )
-        self._made: BatchMaker | None = None
         if shuffle:  # these are for training, so say now if there is nothing to train on
-            len(self)
+            self._maker = self._new_maker()
 
-    @property
+    @cached_property
     def _maker(self) -> BatchMaker:
-        if self._made is None:
-            self._made = BatchMaker(Mixture([("", self._examples)]), self._vocabulary, self._settings)
-        return self._made
+        """Made on first use, because `predict` needs none and takes examples without answers."""
+        return self._new_maker()
+
+    def _new_maker(self) -> BatchMaker:
+        return BatchMaker(Mixture([("", self._examples)]), self._vocabulary, self._settings)
 
     @property
     def repaired(self) -> Counter[str]:
@@ -112,13 +114,14 @@ class LabelledFeed(keras.utils.PyDataset):
         if training and config.relevance and batches._settings.negatives is None:
             # Without negatives, such a model would learn that every passage holds the answer.
             self._batches = copy.copy(batches)
-            self._batches._made = batches._maker.with_negatives(DEFAULT_NEGATIVES)
+            self._batches._maker = batches._maker.with_negatives(DEFAULT_NEGATIVES)
 
     def __len__(self) -> int:
         return len(self._batches)
 
     def __getitem__(self, index: int) -> Batch:
-        return for_backend(self._batches[index])
+        batch = self._batches[index]
+        return for_backend(batch) if len(batch) == 3 else batch  # a subclass may leave out the weights
 
     def on_epoch_begin(self) -> None:
         self._batches.on_epoch_begin()

@@ -12,8 +12,7 @@ def for_backend(batch: Batch) -> Batch:
     """The batch with the same gradient, but with no filler row that could count in a loss or a metric."""
     inputs, labels, weights = batch
     is_real = weights != 0
-    weights = weights * np.count_nonzero(is_real) / np.float32(len(weights))  # undoes the scaling for the filler
-    weights = weights.astype(np.float32)
+    weights = (weights * is_real.mean()).astype(np.float32)  # they were raised to make up for the filler
     if is_tensorflow():
         # Keras holds every batch to the size of the first two. So the filler stays, and loses its context,
         # by which the model's steps know it.

@@ -58,9 +58,9 @@ class SpanLoss(keras.losses.Loss):
         predicted = self._log_probabilities(y_pred / self.temperature, tokens)
         # The square keeps the gradient's size independent of the temperature (Hinton et al., 2015).
         teacher_loss = -(self.temperature**2) * ops.sum(targets * predicted, axis=1)
-        share = ops.where(ops.equal(gold[:, 0], NO_LABEL), 1.0, self.teacher_weight)
-        share = ops.where(ops.any(filled, axis=1), share, 0.0)
-        return (1 - share) * gold_loss + share * teacher_loss
+        has_gold, has_teacher = ops.not_equal(gold[:, 0], NO_LABEL), ops.any(filled, axis=1)
+        teacher_share = ops.where(has_teacher, ops.where(has_gold, self.teacher_weight, 1.0), 0.0)
+        return (1 - teacher_share) * gold_loss + teacher_share * teacher_loss
 
     def _log_probabilities(self, logits: Tensor, tokens: Tensor) -> Tensor:
         tokens = ops.cast(tokens, "int32")

@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from bidaf_keras.config import BYTES_PER_TOKEN, FIRST_WORD_ID
-from bidaf_keras.layers import CharCNN
+from bidaf_keras.layers import CharCNN, tensorflow_cpu
 from bidaf_keras.layers.common import Tensor
 from bidaf_keras.layers.token_embedding import TokenEmbedding
 from bidaf_keras.layers.token_match import match_flags
@@ -29,14 +29,14 @@ class FastEmbedding:
         spellings = [""] * FIRST_WORD_ID + list(words[:_COMMON_WORDS])
         flags = np.zeros((len(spellings), _FLAGS))
         self._common_tokens = np.column_stack([range(len(spellings)), char_ids(spellings), flags]).astype(np.int32)
-        with tf.device("/CPU:0"):  # a GPU might round to TensorFloat-32
+        with tensorflow_cpu.forced():  # a GPU might round to TensorFloat-32
             self._common_vectors = self._embed(tf.constant(self._common_tokens)).numpy()
 
         config = layer.config
-        if config.use_chars and config.char_pooling == "max":
-            layer.char_cnn.call = partial(_convolve_as_product, layer.char_cnn)
+        if config.use_chars and config.char_encoder == "cnn" and config.char_pooling == "max":
+            layer.char_cnn.call = partial(_convolve_as_product, layer.char_cnn)  # type: ignore[method-assign]
         if config.use_words and layer.words.frozen:
-            layer.words.call = partial(_look_up_words, layer.words)
+            layer.words.call = partial(_look_up_words, layer.words)  # type: ignore[method-assign]
 
     def call(
         self, context_words: Tensor, context_chars: Tensor, question_words: Tensor, question_chars: Tensor, **_: Any

@@ -5,6 +5,7 @@ import tensorflow as tf
 import tf2onnx
 
 from bidaf_keras.architecture import input_signature
+from bidaf_keras.backend import outside_strategy
 from bidaf_keras.graphs.int8 import quantize
 from bidaf_keras.graphs.onnx_ops import HANDLERS, placeholder_bilstm
 from bidaf_keras.graphs.tracing import inference_function
@@ -25,6 +26,7 @@ _AXES = {
 }
 
 
+@outside_strategy
 def onnx_graph(data: ModelData, int8: bool = False) -> bytes:
     """The graph. It reads a frozen word table from the model folder's own file."""
     table = data.table

@@ -5,6 +5,7 @@ from pathlib import Path
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
+from bidaf_keras.backend import outside_strategy
 from bidaf_keras.graphs.graph_reader import GraphReader
 from bidaf_keras.storage.model_data import ModelData
 
@@ -12,6 +13,7 @@ WARMUP_REQUESTS = "assets.extra/tf_serving_warmup_requests"
 _WARMUP_TEXTS = {"question": "When was it built?", "context": "The lighthouse was built in 1874 from local granite."}
 
 
+@outside_strategy
 def write_saved_model(data: ModelData, folder: Path) -> None:
     with tf.device("/CPU:0"):
         reader = GraphReader(data)

@@ -24,14 +24,17 @@ def inference_function(data: ModelData, run_bilstm: Callable[[BiLSTM, Tensor, Te
     constants, which lets a runtime fold and pack them once.
     """
     network = plain_network(data)
+    embedding = network.get_layer("embedding")
+    embedding.call = FastEmbedding(embedding, data.words).call  # first, since it runs the layers as they are
+    fast_attention.put_in(network, data)
+
     bilstms: list[Any] = [layer for layer in network.layers if isinstance(layer, BiLSTM)]
+    if data.config.use_chars and data.config.char_encoder == "lstm":
+        bilstms.append(embedding.char_lstm.bilstm)
     if data.config.end_lstm:
         bilstms.append(network.get_layer("span_output").end_lstm)
     for layer in bilstms:
         layer.call = partial(_call_bilstm, run_bilstm, layer)
-    embedding = network.get_layer("embedding")
-    embedding.call = FastEmbedding(embedding, data.words).call
-    fast_attention.put_in(network, data)
 
     values = [(weight, data.weights[name]) for name, weight in named_weights(network).items()]
     table_weights = embedding.words.weights if data.config.use_words and data.table is not None else []

@@ -17,5 +17,11 @@ def match_flags(context_words: Tensor, context_chars: Tensor, question_words: Te
     both_real = ops.logical_and(context_ids > PADDING_ID, question_ids > PADDING_ID)
     exact = ops.logical_and(squares - 2 * products < 0.5, both_real)
     same_word = ops.logical_and(ops.equal(context_ids, question_ids), context_ids > UNKNOWN_ID)
-    pairs = [ops.cast(match, "float32") for match in (exact, ops.logical_or(exact, same_word))]
-    return ops.stack([ops.concatenate([ops.max(pair, 2), ops.max(pair, 1)], 1) for pair in pairs], -1)
+    folded = ops.logical_or(exact, same_word)
+    return ops.stack([_has_a_match(exact), _has_a_match(folded)], -1)
+
+
+def _has_a_match(matches: Tensor) -> Tensor:
+    """From (B, T, J) pairs to (B, T + J): the context's tokens, then the question's."""
+    matches = ops.cast(matches, "float32")
+    return ops.concatenate([ops.max(matches, 2), ops.max(matches, 1)], 1)

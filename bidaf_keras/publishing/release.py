@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 
-from bidaf_keras.backend import outside_strategy, require_tensorflow
+from bidaf_keras.backend import require_tensorflow
 from bidaf_keras.data.examples import Example
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.publishing.parity import Comparison, check_parity
@@ -92,8 +92,8 @@ def export_model(
                 output.rmdir()  # only if nothing was published
 
 
-@outside_strategy
 def _write_exports(data: ModelData, int8: bool, onnx_folder: Path, served_folder: Path) -> None:
+    # Imported here, since they need TensorFlow and this module must load without it.
     from bidaf_keras.graphs.onnx_graph import onnx_graph
     from bidaf_keras.graphs.saved_model import write_saved_model
 

@@ -59,7 +59,10 @@ def read_model(model: ModelSource) -> ModelData:
 
 
 def needs_framework(model: str | PathLike[str]) -> bool:
-    return not _is_address(model) and not _has_onnx_graph(open_stored(model))
+    if _is_address(model):
+        return False
+    stored = open_stored(model)
+    return isinstance(stored, KerasFile) or not stored.has(ONNX_GRAPH)
 
 
 def portable_source(model: ModelSource) -> ModelSource:
@@ -70,14 +73,13 @@ def portable_source(model: ModelSource) -> ModelSource:
 
 
 def open_runtime(model: ModelSource, options: RuntimeOptions) -> Runtime:
-    is_path = isinstance(model, str | PathLike)
     stored = open_stored(model) if isinstance(model, str | PathLike) and not _is_address(model) else None
     if isinstance(stored, StoredModel) and stored.has(ONNX_GRAPH):
         from bidaf_keras.runtimes.onnx_runtime import OnnxRuntime
 
         return OnnxRuntime(stored, options.provider)
     if options.provider == "cuda":
-        name = model if is_path else "a model in memory"
+        name = model if isinstance(model, str | PathLike) else "a model in memory"
         raise BiDAFError(f"CUDA was asked for, but only ONNX Runtime has providers and {name} has no ONNX graph.")
     if _is_address(model):
         from bidaf_keras.runtimes.rest_runtime import RestRuntime
@@ -87,14 +89,9 @@ def open_runtime(model: ModelSource, options: RuntimeOptions) -> Runtime:
         from bidaf_keras.runtimes.saved_model_runtime import SavedModelRuntime
 
         return SavedModelRuntime(stored)
-    data = read_model(model)
     from bidaf_keras.runtimes.keras_runtime import KerasRuntime
 
-    return KerasRuntime(data)
-
-
-def _has_onnx_graph(stored: StoredModel | KerasFile) -> bool:
-    return isinstance(stored, StoredModel) and stored.has(ONNX_GRAPH)
+    return KerasRuntime(read_model(model))
 
 
 def _is_address(model: ModelSource) -> bool:

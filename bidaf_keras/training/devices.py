@@ -75,18 +75,15 @@ def _strategy(kind: str | None, indices: list[int]) -> Any:
     gpus = tf.config.list_physical_devices("GPU")
     if kind == "gpu":
         _check_gpus(indices, len(gpus))
-    chosen = [] if kind == "cpu" else [gpus[index] for index in indices] or gpus
+    chosen = gpus
+    if kind == "cpu":
+        chosen = []
+    elif indices:
+        chosen = [gpus[index] for index in indices]
     if chosen != gpus:
         tf.config.set_visible_devices(chosen, "GPU")
     if os.environ.get("TF_CONFIG"):
-        try:
-            config = json.loads(os.environ["TF_CONFIG"])
-            # TensorFlow would let each machine train alone, and each write the model as the chief.
-            if not (isinstance(config, dict) and config.get("cluster") and config.get("task")):
-                raise ValueError("it needs a 'cluster' and a 'task'")
-            return tf.distribute.MultiWorkerMirroredStrategy()
-        except (ValueError, AttributeError, KeyError, TypeError) as error:
-            raise BiDAFError(f"TF_CONFIG is not valid: {error}") from None
+        return _strategy_for_workers()
     if chosen:
         return tf.distribute.MirroredStrategy()
     if len(indices) > 1:
@@ -94,6 +91,17 @@ def _strategy(kind: str | None, indices: list[int]) -> Any:
         tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], parts)
         return tf.distribute.MirroredStrategy([f"CPU:{index}" for index in range(len(indices))])
     return None
+
+
+def _strategy_for_workers() -> Any:
+    try:
+        config = json.loads(os.environ["TF_CONFIG"])
+        # TensorFlow would let each machine train alone, and each write the model as the chief.
+        if not (isinstance(config, dict) and config.get("cluster") and config.get("task")):
+            raise ValueError("it needs a 'cluster' and a 'task'")
+        return tf.distribute.MultiWorkerMirroredStrategy()
+    except (ValueError, AttributeError, KeyError, TypeError) as error:
+        raise BiDAFError(f"TF_CONFIG is not valid: {error}") from None
 
 
 def _single_device(kind: str | None, indices: list[int]) -> str:

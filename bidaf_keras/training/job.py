@@ -76,7 +76,7 @@ class TrainingJob:
     def recipe(self) -> Recipe:
         name = self.recipe_name or ("finetune" if self.start_from else "adamw")
         check_names([name], RECIPES, "recipe")
-        defaults = {"negatives": DEFAULT_NEGATIVES} if self.config().relevance else {}
+        defaults: dict[str, Any] = {"negatives": DEFAULT_NEGATIVES} if self.config().relevance else {}
         return dataclasses.replace(RECIPES[name], **(defaults | split_settings(self.settings)[0]))
 
     def config(self) -> BiDAFConfig:

@@ -4,8 +4,9 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bidaf_keras.backend import is_jax, keras
 from bidaf_keras.errors import BiDAFError
@@ -17,6 +18,14 @@ from bidaf_keras.training.devices import Devices
 from bidaf_keras.training.optimizers import WeightAverage
 from bidaf_keras.training.reporting import Reporter
 from bidaf_keras.training.run_state import RunState
+
+
+class _EpochPart(NamedTuple):
+    """Where in its epoch a call of `fit` began. Only a resumed run begins after step 0."""
+
+    epoch: int
+    first_step: int
+    earlier_loss_sum: float
 
 
 class _RestOfEpoch(keras.utils.PyDataset):
@@ -65,26 +74,9 @@ class TrainingLoop:
 
     def _run_epoch(self, epoch: int) -> None:
         state, steps = self.state, len(self.batches)
-        first, earlier_loss = state.steps_done - epoch * steps, state.epoch_loss_sum
-
-        def after_step(batch: int, logs: dict[str, float]) -> None:
-            if not math.isfinite(logs["loss"]):
-                raise FloatingPointError
-            if is_jax():
-                self.model.state_sync()  # Keras keeps the newest weights outside the model while it trains
-            state.steps_done += 1
-            # Keras logs the mean over the examples since `first`. A short batch counts by its share of a full one.
-            seen = self.batches.full_batches(first + batch + 1)
-            state.epoch_loss_sum = earlier_loss + float(logs["loss"]) * (seen - first)
-            self.average.update(state.steps_done)
-            self.reporter.step(state.steps_done, epoch + 1, state.epoch_loss_sum / seen)
-            # Workers must stop at the same step, or the others would wait for ever.
-            self._stopping = self.devices.any(self.should_stop())
-            self.model.stop_training = self._stopping
-            if time.monotonic() - self._last_checkpoint >= self.checkpoint_seconds:
-                self._save()
-
+        first = state.steps_done - epoch * steps
         if first < steps:
+            after_step = partial(self._after_step, _EpochPart(epoch, first, state.epoch_loss_sum))
             callback = keras.callbacks.LambdaCallback(on_train_batch_end=after_step)
             self.model.fit(_RestOfEpoch(self.batches, epoch, first), shuffle=False, verbose=0, callbacks=[callback])
         if state.steps_done == (epoch + 1) * steps:
@@ -94,6 +86,26 @@ class TrainingLoop:
             state.history.append(results)
             state.epoch_loss_sum = 0.0
             self.reporter.epoch(state.steps_done, results)
+
+    def _after_step(self, part: _EpochPart, batch: int, logs: dict[str, float]) -> None:
+        if not math.isfinite(logs["loss"]):
+            raise FloatingPointError
+        if is_jax():
+            self.model.state_sync()  # Keras keeps the newest weights outside the model while it trains
+        state = self.state
+        state.steps_done += 1
+        self.average.update(state.steps_done)
+
+        # Keras logs the mean over this part's examples. A short batch counts by its share of a full one.
+        seen = self.batches.full_batches(part.first_step + batch + 1)
+        state.epoch_loss_sum = part.earlier_loss_sum + float(logs["loss"]) * (seen - part.first_step)
+        self.reporter.step(state.steps_done, part.epoch + 1, state.epoch_loss_sum / seen)
+
+        # Workers must stop at the same step, or the others would wait for ever.
+        self._stopping = self.devices.any(self.should_stop())
+        self.model.stop_training = self._stopping
+        if time.monotonic() - self._last_checkpoint >= self.checkpoint_seconds:
+            self._save()
 
     def _save(self) -> None:
         now = time.monotonic()

@@ -38,6 +38,7 @@ class WeightAverage:
         self._weights = weights
         self._decay = decay
         self._move = _compiled(_move_towards)
+        self._averages: list[Tensor] = []
         self.restore({name: to_array(weight) for name, weight in weights.items()})
 
     def update(self, steps_done: int) -> None:

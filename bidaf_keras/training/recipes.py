@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -85,9 +86,9 @@ def parse_setting(assignment: str) -> tuple[str, Any]:
     if not equals:
         raise BiDAFError(f"A setting is written NAME=VALUE. Received: {assignment!r}")
     name = name.replace("-", "_")
-    for parse in (int, float, lambda text: {"true": True, "false": False}[text.lower()]):
-        try:
-            return name, parse(value)
-        except (ValueError, KeyError):
-            continue
+    if value.lower() in ("true", "false"):
+        return name, value.lower() == "true"
+    for number_type in (int, float):
+        with suppress(ValueError):
+            return name, number_type(value)
     return name, value

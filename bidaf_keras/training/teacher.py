@@ -111,5 +111,6 @@ def _likeliest(offsets: np.ndarray, logits: np.ndarray) -> TeacherLabels:
         _, first_seen = np.unique(offsets[order, side], return_index=True)
         chosen.append(order[np.sort(first_seen)][:TEACHER_SLOTS])
     count = min(map(len, chosen))
-    rows, sides = np.array([pieces[:count] for pieces in chosen]), np.array([[0], [1]])
+    rows = np.array([pieces[:count] for pieces in chosen])  # (2, count)
+    sides = np.array([[0], [1]])  # starts for the first row, and ends for the second
     return TeacherLabels(offsets[rows, sides].astype(np.int32), logits[rows, sides])

@@ -21,7 +21,8 @@ def check_graph(path, config):
     onnx.checker.check_model(path, full_check=True)
     nodes = onnx.load(path, load_external_data=False).graph.node
     counts = Counter(node.op_type for node in nodes)
-    assert (counts["Loop"], counts["Scan"], counts["LSTM"]) == (0, 0, 5 if config.end_lstm else 4)
+    lstms = 4 + config.end_lstm + (config.char_encoder == "lstm")
+    assert (counts["Loop"], counts["Scan"], counts["LSTM"]) == (0, 0, lstms)
     assert all(
         onnx.helper.get_node_attr_value(n, "direction") == b"bidirectional" for n in nodes if n.op_type == "LSTM"
     )

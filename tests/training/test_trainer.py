@@ -4,13 +4,13 @@ import json
 import numpy as np
 import pytest
 
-from bidaf_keras import BiDAF, BiDAFError, Example, Reader, encode_labelled
+from bidaf_keras import BiDAF, BiDAFError, Example, Reader
 from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.storage.loading import StoredModel, sha256
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.run_state import read_state
 from bidaf_keras.training.trainer import train
-from tests.helpers import NO_DROPOUT, TINY, bidaf, set_flags, toy_examples, write_examples
+from tests.helpers import NO_DROPOUT, TINY, bidaf, set_flags, tiny_model, toy_examples, true_figures, write_examples
 
 pytestmark = pytest.mark.slow
 
@@ -84,14 +84,18 @@ def test_fine_tuning_in_mixed_precision_moves_the_weights_a_little(job):
     assert after.dtype == np.float32 and 0 < np.abs(after - before).max() < 0.02
 
 
-def test_the_reported_loss_does_not_depend_on_the_batch_size(job, monkeypatch):
+def test_a_short_last_batch_counts_by_its_examples_in_the_reported_loss(tmp_path, monkeypatch):
     monkeypatch.setattr("bidaf_keras.training.trainer.finish_model", lambda *arguments: None)
-    standing_still = {"epochs": 1, "learning_rate": 1e-12, "batch_size": 11, **NO_DROPOUT}
-    [epoch] = train(dataclasses.replace(job, settings=standing_still))["history"]
-    model = BiDAF.load(job.start_from)
-    model.compile()
-    inputs, labels = encode_labelled(toy_examples(12), model.vocabulary)
-    assert epoch["loss"] == pytest.approx(float(model.compute_loss(inputs, labels, model(inputs))), rel=1e-4)
+    model = tiny_model(use_chars=False, highway_layers=0, end_lstm=False, **NO_DROPOUT)
+    model.save(tmp_path / "start.keras")
+    job = TrainingJob(
+        data=(write_examples(tmp_path / "data.jsonl", toy_examples(12)),),
+        output=tmp_path / "model",
+        start_from=str(tmp_path / "start.keras"),
+        settings={"epochs": 1, "learning_rate": 1e-12, "batch_size": 11},
+    )
+    [epoch] = train(job)["history"]
+    assert epoch["loss"] == pytest.approx(true_figures(model, toy_examples(12))["loss"], rel=1e-5)
 
 
 def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(job):
