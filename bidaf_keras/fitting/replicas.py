@@ -94,7 +94,7 @@ class ReplicaSafeModel(keras.Model):
         """The running figures of all replicas together. Each counts by the rows that it has seen."""
         replica = tf.distribute.get_replica_context()
         if replica.num_replicas_in_sync > 1:
-            seen = tf.convert_to_tensor(self._loss_tracker.count)
+            seen = tf.identity(self._loss_tracker.count.value)  # a bare read has no device to be reduced on
             sums = [seen * tf.cast(value, tf.float32) for value in logs.values()]
             seen_by_all, *sums = replica.all_reduce("SUM", [seen, *sums])
             logs = {name: tf.math.divide_no_nan(total, seen_by_all) for name, total in zip(logs, sums, strict=True)}
