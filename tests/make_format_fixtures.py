@@ -17,6 +17,7 @@ from bidaf_keras.training.trainer import train
 from tests.helpers import ROOT, tiny_model, toy_examples, write_examples
 
 PAIR = Tokenized.of("Where is the Mill?"), Tokenized.of("The barn is red. The mill stands at Zoë's gate.")
+CALIBRATION = {"bias": -1.0, "logit": 0.5}
 
 
 def fine_tuning(folder, output):
@@ -30,6 +31,7 @@ def main():
     folder = ROOT / f"tests/formats/{layout.FORMAT_VERSION}"
     folder.mkdir(parents=True)
     model = tiny_model("lean", hidden_size=3, relevance=True)
+    model.calibration = CALIBRATION
     model.save_folder(folder / "model")
     BiDAF.load(folder / "model").save(folder / "model.keras")
     export_model(str(folder / "model"), folder / "export")

@@ -16,7 +16,7 @@ from bidaf_keras.support.atomic import new_file
 from bidaf_keras.training.run_state import read_state
 from bidaf_keras.training.trainer import train
 from tests.helpers import ROOT
-from tests.make_format_fixtures import PAIR, fine_tuning
+from tests.make_format_fixtures import CALIBRATION, PAIR, fine_tuning
 
 NEWEST = ROOT / f"tests/formats/{layout.FORMAT_VERSION}"
 STEPS = {"1": 3, "2": 4}  # the second run has negatives too
@@ -37,7 +37,9 @@ def stored(request):
 
 @pytest.mark.parametrize("kind", RUNTIMES)
 def test_a_stored_model_gives_its_logits(stored, kind):
-    [logits] = RUNTIMES[kind](stored).logits([PAIR])
+    runtime = RUNTIMES[kind](stored)
+    assert runtime.calibration == (None if stored.name == "1" else CALIBRATION)
+    [logits] = runtime.logits([PAIR])
     np.testing.assert_allclose(logits, json.loads((stored / "logits.json").read_text()), atol=1e-5)
 
 
