@@ -51,7 +51,8 @@ class BiDAF(ReplicaSafeModel):
     each (B, T). Labels of those names are inclusive token indices, or -1 for "no answer".
 
     >>> model = BiDAF(BiDAFConfig.preset("paper", hidden_size=4), Vocabulary(["who", "won"]))
-    >>> model(encode_inputs([Example("Who won?", "Ann Reed won.")], model.vocabulary))["start"].shape
+    >>> logits = model(encode_inputs([Example("Who won?", "Ann Reed won.")], model.vocabulary))
+    >>> tuple(logits["start"].shape)
     (1, 4)
 
     Args:

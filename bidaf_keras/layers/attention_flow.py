@@ -22,7 +22,7 @@ class AttentionFlow(keras.layers.Layer):
     Inputs: the context H (B, T, width) and the question U (B, J, width), with optional masks.
     Output: G (B, T, 4 * width), where G_t = [h_t; u~_t; h_t * u~_t; h_t * h~]. It keeps the context's mask.
 
-    >>> AttentionFlow()(np.zeros((2, 7, 200)), np.zeros((2, 3, 200))).shape
+    >>> tuple(AttentionFlow()(np.zeros((2, 7, 200)), np.zeros((2, 3, 200))).shape)
     (2, 7, 800)
 
     Args:

@@ -17,7 +17,7 @@ class BiLSTM(keras.layers.Layer):
     Keras's LSTM leaves cuDNN on some backends when it gets a mask. This layer gives it none: the backward
     LSTM reads each row reversed within its own length, so padding comes last in both directions.
 
-    >>> BiLSTM(100)(np.zeros((2, 7, 50))).shape
+    >>> tuple(BiLSTM(100)(np.zeros((2, 7, 50))).shape)
     (2, 7, 200)
 
     Args:

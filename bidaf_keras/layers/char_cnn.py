@@ -14,7 +14,7 @@ class CharCNN(keras.layers.Layer):
     Input: (B, T, bytes) integers from 0 to 255. Output: (B, T, filters). Byte 0 is learned like any other,
     so pad every token to the same number of bytes, at least `width`.
 
-    >>> CharCNN(filters=100)(np.zeros((2, 7, 16), "int32")).shape
+    >>> tuple(CharCNN(filters=100)(np.zeros((2, 7, 16), "int32")).shape)
     (2, 7, 100)
 
     Args:

@@ -13,7 +13,7 @@ class CharLSTM(keras.layers.Layer):
 
     Input: (B, T, bytes) integers from 0 to 255, each token padded on the right with 0. Output: (B, T, 2 * units).
 
-    >>> CharLSTM(units=50)(np.zeros((2, 7, 16), "int32")).shape
+    >>> tuple(CharLSTM(units=50)(np.zeros((2, 7, 16), "int32")).shape)
     (2, 7, 100)
 
     Args:

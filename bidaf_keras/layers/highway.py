@@ -11,7 +11,7 @@ class Highway(keras.layers.Layer):
 
     Input and output: (..., width). A mask passes through.
 
-    >>> Highway()(np.zeros((2, 7, 200))).shape
+    >>> tuple(Highway()(np.zeros((2, 7, 200))).shape)
     (2, 7, 200)
 
     Args:

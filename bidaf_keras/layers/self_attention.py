@@ -21,7 +21,7 @@ class SelfAttention(keras.layers.Layer):
     Input: R (B, T, width) and an optional mask, which passes through. Output: (B, T, units).
     No token attends to itself, so A is zero in a one-token row. Memory grows with T squared.
 
-    >>> SelfAttention(200)(np.zeros((2, 7, 200))).shape
+    >>> tuple(SelfAttention(200)(np.zeros((2, 7, 200))).shape)
     (2, 7, 200)
 
     Args:

@@ -16,7 +16,7 @@ class SpanOutput(keras.layers.Layer):
     Output: the pair (start, end), each (B, T) and always float32. Padding gets -1e9.
 
     >>> start, end = SpanOutput(100)(np.zeros((2, 7, 800)), np.zeros((2, 7, 200)))
-    >>> start.shape
+    >>> tuple(start.shape)
     (2, 7)
 
     Args:
