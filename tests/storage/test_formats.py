@@ -16,7 +16,7 @@ from bidaf_keras.support.atomic import new_file
 from bidaf_keras.training.run_state import read_state
 from bidaf_keras.training.trainer import train
 from tests.helpers import ROOT
-from tests.make_format_fixtures import PAIR, fine_tuning
+from tests.make_format_fixtures import CALIBRATION, PAIR, fine_tuning
 
 NEWEST = ROOT / f"tests/formats/{layout.FORMAT_VERSION}"
 STEPS = {"1": 3, "2": 4}  # the second run has negatives too
@@ -24,6 +24,7 @@ RUNTIMES = {
     "model folder": lambda folder: finder_of(Reader.load(folder / "model")).runtime,
     "weights": lambda folder: KerasRuntime(model_data(BiDAF.load(folder / "model"))),
     "keras file": lambda folder: KerasRuntime(model_data(keras.saving.load_model(folder / "model.keras"))),
+    "keras file in a reader": lambda folder: finder_of(Reader.load(folder / "model.keras")).runtime,
     "onnx": lambda folder: finder_of(Reader.load(folder / "export/onnx")).runtime,
     "saved model": lambda folder: finder_of(Reader.load(folder / "export/saved_model")).runtime,
 }
@@ -36,10 +37,13 @@ def stored(request):
 
 @pytest.mark.parametrize("kind", RUNTIMES)
 def test_a_stored_model_gives_its_logits(stored, kind):
-    [logits] = RUNTIMES[kind](stored).logits([PAIR])
+    runtime = RUNTIMES[kind](stored)
+    assert runtime.calibration == (None if stored.name == "1" else CALIBRATION)
+    [logits] = runtime.logits([PAIR])
     np.testing.assert_allclose(logits, json.loads((stored / "logits.json").read_text()), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_stored_labels_and_a_stored_checkpoint_finish_their_run(stored, tmp_path, caplog):
     caplog.set_level("INFO", "bidaf_keras")
     assert read_examples(stored / "labels.jsonl")[0].teacher.logits.tolist() == [[2, 1], [4, 3]]
