@@ -7,19 +7,21 @@ import jinja2
 import numpy as np
 
 from bidaf_keras.answering.answers import to_answers
-from bidaf_keras.answering.candidates import Candidate
+from bidaf_keras.answering.candidates import Candidate, best_candidates
 from bidaf_keras.answering.decoding import log_total
 from bidaf_keras.answering.reader import Reader, finder_of
-from bidaf_keras.answering.requests import Context, tokenize_question
+from bidaf_keras.answering.requests import Context
+from bidaf_keras.documents.layout import BARRIER
 
 _TEMPLATE = Path(__file__).with_name("explanation.html")
 
 
 def render_explanation(reader: Reader, question: str, context: Context) -> str:
     finder = finder_of(reader)
-    [candidate] = finder.find(question, context)
-    [answer] = to_answers([candidate], finder.runtime, min_score=0)
-    runtime, asked = finder.runtime, tokenize_question(question)
+    request = finder.request(question, context)
+    runtime, asked = finder.runtime, request.question
+    [candidate] = best_candidates(request, finder.read([request])[0], runtime.config, k=1)
+    [answer] = to_answers([candidate], runtime, min_score=0)
     pair = (asked, candidate.passage.content)
     similarity = runtime.similarity(pair)  # (T, J)
     start, end = (np.exp(side - log_total(side, runtime.config.no_answer)) for side in runtime.logits([pair])[0])
@@ -33,7 +35,7 @@ def render_explanation(reader: Reader, question: str, context: Context) -> str:
     template = jinja2.Template(_TEMPLATE.read_text("utf-8"), autoescape=True, trim_blocks=True)
     return template.render(
         question=question,
-        question_tokens=[question[first:last] for first, last in asked.offsets],
+        question_tokens=[asked.text[first:last] for first, last in asked.offsets],
         answer=answer,
         source=candidate.passage.document.source,
         tokens=tokens,
@@ -43,17 +45,15 @@ def render_explanation(reader: Reader, question: str, context: Context) -> str:
 
 
 def _tokens(candidate: Candidate, has_answer: bool) -> list[dict[str, Any]]:
-    """Each token as the user wrote it, with the text between it and the one before."""
-    passage, text = candidate.passage, candidate.passage.document.text
-    spans = (passage.content.offsets + passage.start).tolist()
+    """Each token of the prose, with the space between it and the one before."""
+    passage, prose = candidate.passage, candidate.passage.content.text
+    spans = passage.content.offsets.tolist()
     previous_ends = [spans[0][0], *(end for _, end in spans[:-1])]
+    starts = passage.bounds[:, 0]
+    in_answer = has_answer & (passage.segments >= 0) & (candidate.start <= starts) & (starts < candidate.end)
     return [
-        {
-            "text": text[start:end],
-            "gap": text[previous_end:start],
-            "in_answer": has_answer and candidate.start <= start < candidate.end,
-        }
-        for (start, end), previous_end in zip(spans, previous_ends, strict=True)
+        {"text": prose[start:end], "gap": prose[previous_end:start].replace(BARRIER, ""), "in_answer": is_marked}
+        for (start, end), previous_end, is_marked in zip(spans, previous_ends, in_answer, strict=True)
     ]
 
 

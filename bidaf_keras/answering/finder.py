@@ -31,8 +31,8 @@ class SpanFinder:
         self.runtime = runtime
         self._threads = threads
 
-    def request(self, question: str, context: Context) -> Request:
-        return make_request(question, context, strategy_for(self.runtime.config))
+    def request(self, question: str, context: Context, k: int = 1) -> Request:
+        return make_request(question, context, strategy_for(self.runtime.config), k)
 
     def read(self, requests: Sequence[Request]) -> list[list[Logits]]:
         """The logits of each request's passages, computed on this thread in shared batches."""
@@ -41,7 +41,7 @@ class SpanFinder:
 
     def find(self, question: str, context: Context, k: int = 1) -> list[Candidate]:
         """Up to k spans that do not overlap, best first."""
-        request = self.request(question, context)
+        request = self.request(question, context, k)
         [logits] = self.read([request])
         return best_candidates(request, logits, self.runtime.config, k)
 

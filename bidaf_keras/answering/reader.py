@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from bidaf_keras.answering import pipeline
 from bidaf_keras.answering.answers import Answer, to_answers
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.answering.requests import Context
@@ -14,8 +15,8 @@ from bidaf_keras.runtimes.loading import ModelSource, RuntimeOptions, open_runti
 class Reader:
     """Answers questions about texts. Make one with `Reader.load`, and keep it.
 
-    A context is a string, a `Document`, or a list of either. Threads may share a reader. One that is pickled, as
-    multiprocessing and Spark do, loads its model again from the same place.
+    A context is a string, a `Document`, a list of either, or a `Collection`. Threads may share a reader. One that is
+    pickled, as multiprocessing and Spark do, loads its model again from the same place.
 
     >>> reader = Reader.load()
     >>> reader.answer("How tall is it?", "The lighthouse stands 41 metres tall.").answer
@@ -39,7 +40,8 @@ class Reader:
         """Load a model.
 
         Args:
-            model: "bundled", a model folder, an export, or the REST address of a TF Serving server.
+            model: "bundled", a model folder, an export, a .keras file, a `BiDAF` model in memory, or the REST address
+                of a TF Serving server.
             threads: How many batches `answer_many` runs at once; by default one for each core.
             provider: Where ONNX Runtime computes: "cpu", "cuda", or "auto" for CUDA where it works.
             timeout: Seconds to wait for a server's reply.
@@ -67,20 +69,80 @@ class Reader:
             question: A question, or a few keywords.
             context: The text or texts to look in, of any length.
             min_score: Below this score, the result is "no answer": an `Answer` whose text is "".
+
+        >>> Reader.load().answer("Who designed it?", ["It opened in May.", "It was designed by Ann Reed."]).document
+        1
         """
         return self.top_answers(question, context, k=1, min_score=min_score)[0]
 
     def top_answers(self, question: str, context: Context, k: int = 3, *, min_score: float = 0.0) -> list[Answer]:
-        """Up to k different answers, best first. If none reaches `min_score`, the list holds "no answer"."""
+        """Up to k different answers, best first. If none reaches `min_score`, the list holds "no answer".
+
+        Args:
+            question: A question, or a few keywords.
+            context: The text or texts to look in. The best passages of k different texts are among those read.
+            k: The most answers to give.
+            min_score: Answers that score lower are left out.
+
+        >>> texts = ["The mill opened in 1934.", "The mill opened again in 1967."]
+        >>> sorted(one.answer for one in Reader.load().top_answers("When did the mill open?", texts, k=2))
+        ['1934', '1967']
+        """
         if k < 1:
             raise BiDAFError(f"k must be at least 1. Received: k={k}")
         _check_min_score(min_score)
         return to_answers(self._finder.find(question, context, k), self._finder.runtime, min_score)
 
     def answer_many(self, pairs: Iterable[tuple[str, Context]], *, min_score: float = 0.0) -> list[Answer]:
-        """The answer to each (question, context) pair, in order. Much faster than one call a pair."""
+        """The answer to each (question, context) pair, in order. Much faster than one call a pair.
+
+        Args:
+            pairs: Questions, each with its context. A context that several neighbours share is prepared once.
+            min_score: As for `answer`.
+
+        >>> text = "The mill opened in 1934. The yard opened in 1967."
+        >>> pairs = [("When did the mill open?", text), ("When did the yard open?", text)]
+        >>> [one.answer for one in Reader.load().answer_many(pairs)]
+        ['1934', '1967']
+        """
         _check_min_score(min_score)
         return [to_answers([best], self._finder.runtime, min_score)[0] for best in self._finder.find_many(pairs)]
+
+    def __call__(
+        self,
+        question: Any = None,
+        context: Any = None,
+        *,
+        top_k: int = 1,
+        handle_impossible_answer: bool = False,
+        **ignored: Any,
+    ) -> Any:
+        """Answer as the question-answering pipeline of the transformers library did.
+
+        The result is a dict with `score`, `start`, `end` and `answer`, or a list of them if `top_k` is above 1.
+        Several questions give a list with one result for each.
+
+        Args:
+            question: A question or a list of them. Or, with no `context`, a dict of both or a list of such dicts.
+            context: One context for all the questions, or a list with one for each.
+            top_k: The most answers to give to a question.
+            handle_impossible_answer: Give the answer "" in place of those that score below 0.5.
+            ignored: The pipeline's settings for word pieces and batches, such as `doc_stride` and `max_answer_len`.
+
+        >>> result = Reader.load()(question="How tall is it?", context="The lighthouse stands 41 metres tall.")
+        >>> result["answer"], result["start"], result["end"]
+        ('41 metres', 22, 31)
+        """
+        pairs = pipeline.pairs(question, context, ignored)
+        min_score = pipeline.POSSIBLE_FROM if handle_impossible_answer else 0.0
+        results: list[Any]
+        if top_k == 1 and len(pairs) > 1:
+            results = list(map(pipeline.as_dict, self.answer_many(pairs, min_score=min_score), pairs))
+        else:
+            found = [(self.top_answers(*pair, k=top_k, min_score=min_score), pair) for pair in pairs]
+            results = [[pipeline.as_dict(answer, pair) for answer in answers] for answers, pair in found]
+            results = results if top_k > 1 else [best for [best] in results]
+        return results[0] if len(results) == 1 else results
 
 
 def finder_of(reader: Reader) -> SpanFinder:

@@ -1,19 +1,23 @@
 """Checks a question, and chooses the passages that the model reads for it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
 from bidaf_keras.answering.strategy import Strategy
+from bidaf_keras.documents.collection import Collection, index_of
 from bidaf_keras.documents.document import Document, Passage, prepared
+from bidaf_keras.documents.mending import plain_letters
 from bidaf_keras.documents.ranking import rank
+from bidaf_keras.documents.spelling import corrected
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.runtime import Pair
 from bidaf_keras.text.limits import MAX_QUESTION_TOKENS
-from bidaf_keras.text.tokens import Tokenized, has_more_tokens
+from bidaf_keras.text.tokens import Tokenized, has_more_tokens, is_blank
 
-Context = str | Document | Sequence[str | Document]
+Context = str | Document | Collection | Sequence[str | Document]
 
 MAX_QUESTION_CHARACTERS = 10_000
 
@@ -35,44 +39,81 @@ def tokenize_question(question: str) -> Tokenized:
             f"The question is longer than the limit of {MAX_QUESTION_TOKENS} tokens or "
             f"{MAX_QUESTION_CHARACTERS:,} characters. Were question and context swapped?"
         )
-    tokenized = Tokenized.of(question)
+    tokenized = Tokenized.of(plain_letters(question))
     if not tokenized.tokens:
         raise BiDAFError("The question is blank.")
     return tokenized
 
 
-def make_request(question: str, context: Context, strategy: Strategy) -> Request:
-    texts = [prepared(document) for document in _documents(context)]
-    tokenized = tokenize_question(question)
-    if len(texts) == 1 and texts[0].whole:
-        return Request(tokenized, [texts[0].whole], [0.0])
-
-    scores = rank(tokenized.tokens, [text.split.index for text in texts])
-    best = np.argsort(-scores, kind="stable")[: strategy.most_passages]
-    best = best[scores[best] >= scores[best[0]] - strategy.ranking_margin]
-    first_passages = np.cumsum([0, *(len(text.split.bounds) for text in texts)])
-    passages = []
-    for position in best:
-        owner = np.searchsorted(first_passages, position, side="right") - 1
-        start, end = texts[owner].split.bounds[position - first_passages[owner]].tolist()
-        passages.append(texts[owner].passage(start, end))
-    return Request(tokenized, passages, (strategy.ranking_weight * scores[best]).tolist())
+def make_request(question: str, context: Context, strategy: Strategy, k: int = 1) -> Request:
+    """The passages to read for up to k answers."""
+    return _request(question, _Texts.of(context), strategy, k)
 
 
 def make_requests(pairs: Iterable[tuple[str, Context]], strategy: Strategy) -> Iterator[Request]:
-    last_text, documents = None, []
+    last_context: object = None
     for position, (question, context) in enumerate(pairs):
         try:
             # Data sets list a context's questions together, and a long one takes a while to prepare.
-            if not isinstance(context, str) or context != last_text:
-                last_text, documents = context, _documents(context)
-            yield make_request(question, documents, strategy)
+            as_given = tuple(context) if _is_list(context) else context
+            if position == 0 or as_given != last_context:
+                last_context, texts = as_given, _Texts.of(context)
+            yield _request(question, texts, strategy, k=1)
         except BiDAFError as error:
             raise BiDAFError(f"Pair {position}: {error}") from None
 
 
-def _documents(context: Context) -> list[Document]:
-    texts = context if isinstance(context, Sequence) and not isinstance(context, str | bytes) else [context]
-    if not texts:
+def _documents(context: Context) -> Sequence[Document | None]:
+    """A blank text among others keeps its place, as None."""
+    if not _is_list(context):
+        return [context if isinstance(context, Document) else Document(context)]  # type: ignore[arg-type]
+    if not context:
         raise BiDAFError("The context is an empty list.")
-    return [text if isinstance(text, Document) else Document(text) for text in texts]
+    blanks = [isinstance(text, str) and is_blank(text) for text in context]
+    if all(blanks):
+        raise BiDAFError("The context is blank.")
+    return [
+        None if blank else text if isinstance(text, Document) else Document(text)
+        for text, blank in zip(context, blanks, strict=True)
+    ]
+
+
+def _is_list(context: Context) -> TypeGuard[Sequence[str | Document]]:
+    return not isinstance(context, str | bytes) and isinstance(context, Sequence)
+
+
+class _Texts(NamedTuple):
+    """The documents that are asked."""
+
+    documents: Sequence[Document]
+    positions: Sequence[int]  # in the context as it was given
+    collection: Collection | None
+
+    @classmethod
+    def of(cls, context: Context) -> "_Texts":
+        if isinstance(context, Collection):
+            return cls(context.documents, range(len(context)), context)
+        given = _documents(context)
+        return cls([one for one in given if one], [place for place, one in enumerate(given) if one], None)
+
+
+def _request(question: str, texts: _Texts, strategy: Strategy, k: int) -> Request:
+    tokenized = tokenize_question(question)
+    if len(texts.documents) == 1 and (whole := prepared(texts.documents[0]).whole):
+        position = texts.positions[0]
+        return Request(tokenized, [replace(whole, position=position) if position else whole], [0.0])
+
+    index = index_of(texts.collection or texts.documents)
+    tokenized = corrected(tokenized, index)
+    numbers, scores = rank(tokenized, index, documents=k)
+    owners = index.first_passages.searchsorted(numbers, side="right") - 1
+    is_read = scores >= scores[0] - strategy.ranking_margin
+    is_read[strategy.most_passages :] = False
+    if k > 1:  # each place may go to another document
+        _, leaders = np.unique(owners, return_index=True)
+        is_read[np.sort(leaders)[:k]] = True
+    passages = [
+        prepared(texts.documents[owner]).passage(number - int(index.first_passages[owner]), texts.positions[owner])
+        for number, owner in zip(numbers[is_read].tolist(), owners[is_read].tolist(), strict=True)
+    ]
+    return Request(tokenized, passages, (strategy.ranking_weight * scores[is_read]).tolist())

@@ -46,9 +46,10 @@ def ask(
     encoding: str | None,
     as_json: bool,
 ) -> None:
-    """Answer a question about one or more texts.
+    """Answer a question about one or more documents.
 
-    FILES are plain text or Markdown. '-', or no file and no --context, reads standard input.
+    FILES are PDF, Word, HTML, Markdown, reStructuredText or text files, or folders of them.
+    '-', or no file and no --context, reads standard input.
     """
     documents = _documents(files, context, encoding)
     answers = _reader(model, provider).top_answers(question, documents, top_k, min_score=min_score)
@@ -56,7 +57,7 @@ def ask(
         print(json.dumps(list(map(dataclasses.asdict, answers)), indent=2))
     else:
         for answer in answers:
-            _print_answer(answer)
+            _print_answer(answer, documents)
 
 
 @click.command()
@@ -72,7 +73,7 @@ def predict(
 ) -> None:
     """Answer every question of a data set.
 
-    DATA is JSON, JSON Lines, Parquet, CSV or TSV.
+    DATA is JSON, JSON Lines, Parquet, CSV or TSV. A question may name a `file` or folder in place of a `context`.
     """
     from bidaf_keras.answering import prediction
     from bidaf_keras.data.reading import read_examples
@@ -138,7 +139,10 @@ def evaluate(
 def explain(
     question: str, files: Sequence[Path], context: str | None, output: Path, model: str, encoding: str | None
 ) -> None:
-    """Write a page that shows where the model looked."""
+    """Write a page that shows where the model looked.
+
+    FILES are files or folders, as for `ask`.
+    """
     from bidaf_keras.answering.explanation import render_explanation
 
     check_output(output, files)
@@ -158,36 +162,41 @@ def _reader(model: str, provider: str, threads: int | None = None) -> "Reader":
 
 
 def _documents(files: Sequence[Path], context: str | None, encoding: str | None) -> "list[Document]":
-    from bidaf_keras.documents.document import MAX_DOCUMENT_BYTES, Document
-    from bidaf_keras.support.files import decode, read_stream
+    from bidaf_keras.documents.collection import read_paths
+    from bidaf_keras.documents.document import Document, laid_out
+    from bidaf_keras.documents.formats.loading import load_bytes
+    from bidaf_keras.documents.limits import MAX_DOCUMENT_BYTES
+    from bidaf_keras.support.files import read_stream
 
-    def standard_input() -> Document:
-        name = "Standard input"
-        return Document(decode(read_stream(sys.stdin.buffer, name, MAX_DOCUMENT_BYTES), name, encoding))
-
-    if not files and context is None:
-        if sys.stdin is None or sys.stdin.isatty():
-            raise BiDAFError("There is no text to read. Name a file, pass --context, or pipe the text in.")
-        return [standard_input()]
+    paths = [path for path in files if str(path) != "-"]
+    reads_input = len(paths) < len(files) or (not files and context is None)
+    if reads_input and (sys.stdin is None or (not files and sys.stdin.isatty())):
+        raise BiDAFError("There is no text to read. Name a file, pass --context, or pipe the text in.")
     documents = [] if context is None else [Document(context)]
-    for path in dict.fromkeys(files):
-        documents.append(standard_input() if str(path) == "-" else Document.from_file(path, encoding))
+    if reads_input:
+        name = "Standard input"
+        data = read_stream(sys.stdin.buffer, name, MAX_DOCUMENT_BYTES)
+        documents.append(laid_out(load_bytes(data, name, encoding), None))
+    if paths:
+        documents += read_paths(paths, encoding, may_find_nothing=bool(documents))[0]
     return documents
 
 
-def _print_answer(answer: "Answer") -> None:
-    """In a pipe, the answer alone, on one line. In a terminal, also its score, source and sentence."""
-    if not answer.answer:
+def _print_answer(answer: "Answer", documents: "list[Document]") -> None:
+    """In a pipe, the answer alone, on one line. In a terminal, also its score, place and sentence."""
+    from bidaf_keras.documents.document import prepared
+
+    if answer.document is None:
         note("No answer.")
         return
+    before, words, after = map(_one_line, prepared(documents[answer.document]).as_prose(answer.start, answer.end))
     if not sys.stdout.isatty():
-        print(_one_line(answer.answer))
+        print(words)
         return
-    first, last = answer.start - answer.sentence_start, answer.end - answer.sentence_start
-    marked = click.style(_one_line(answer.answer), fg="green", bold=True)
-    details = ", ".join(filter(None, [f"score {answer.score:.2f}", answer.source]))
-    click.echo(f"{marked}  ({_one_line(details)})")
-    click.echo(f"  {_one_line(answer.sentence[:first])}{marked}{_one_line(answer.sentence[last:])}")
+    marked = click.style(words, fg="green", bold=True)
+    details = [f"score {answer.score:.2f}", answer.source, answer.page and f"page {answer.page}", answer.heading]
+    click.echo(f"{marked}  ({_one_line(', '.join(detail for detail in details if detail))})")
+    click.echo(f"  {before}{marked}{after}")
 
 
 def _one_line(text: str) -> str:

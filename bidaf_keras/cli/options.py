@@ -11,7 +11,9 @@ AMOUNT = click.FloatRange(min=0)
 PROVIDERS = click.Choice(["auto", "cpu", "cuda"])
 
 data = click.argument("data", type=PATH)
-model = click.option("--model", default="bundled", help="A model folder, an export or a TF Serving address.")
+model = click.option(
+    "--model", default="bundled", help="A model folder, an export, a .keras file or a TF Serving address."
+)
 provider = click.option("--provider", type=PROVIDERS, default="auto", help="Where ONNX Runtime computes.")
 threads = click.option("--threads", type=COUNT, help="By default, one for each core.")
 min_score = click.option("--min-score", type=SHARE, default=0.0, help="Give no answer below this score.")

@@ -1,81 +1,156 @@
-"""Ranks passages for a question with BM25, on stems and pairs of neighbouring stems."""
+"""Ranks passages for a question. BM25 draws up a short list, whose passages are then compared word by word."""
 
-from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from bidaf_keras.text.stems import stem
-from bidaf_keras.text.tokens import normalize
+from bidaf_keras.documents.index import PassageIndex, positions_in
+from bidaf_keras.documents.lexicon import unit_vectors, word_rows
+from bidaf_keras.documents.words import find_words, search_stem
+from bidaf_keras.text.stop_words import STOP_WORDS
+from bidaf_keras.text.tokens import Tokenized
 
-_SATURATION = 0.9  # BM25's k1
-_LENGTH_PENALTY = 0.4  # BM25's b
-_PAIR_WEIGHT = 0.3
-_SENTENCE_SHARE = 0.4
-_NO_TERM = -1
-
-
-class PassageIndex:
-    """Where each stem occurs in one document. Passages and sentences are ranges of it, so overlaps cost nothing.
-
-    Args:
-        tokens: The document's tokens.
-        passages: (passages, parts, 2) token ranges. Part 0 is the passage, and the others its headings.
-        sentence_ends: The token index after each sentence.
-    """
-
-    def __init__(self, tokens: Iterable[str], passages: np.ndarray, sentence_ends: list[int]) -> None:
-        self._term_ids: dict[str, int] = {}
-        terms = np.fromiter(map(self._term_id, tokens), np.int32)
-        kept = np.flatnonzero(terms != _NO_TERM)
-        self._terms = np.append(terms[kept], np.int32(_NO_TERM))  # the extra one ends the last pair
-        self._positions = np.argsort(terms[kept], kind="stable").astype(np.int32)
-        self._first_position = np.append(0, np.cumsum(np.bincount(terms[kept])))
-        # Sentences are also cut where passages are, so that each passage is a run of whole ones.
-        cuts = np.unique(np.concatenate([passages[:, 0].ravel(), np.array(sentence_ends, np.int64)]))
-        self._runs = np.searchsorted(cuts, passages[:, 0])
-        self.passages = np.searchsorted(kept, passages)
-        self.sentences = np.searchsorted(kept, np.stack([cuts[:-1], cuts[1:]], axis=1)[:, None])
-
-    def _term_id(self, token: str) -> int:
-        term = stem(normalize(token))
-        return _NO_TERM if term is None else self._term_ids.setdefault(term, len(self._term_ids))
-
-    def counts(self, stems: tuple[str, ...], ranges: np.ndarray) -> np.ndarray:
-        """How often one stem, or a pair of them, occurs in each of `passages` or `sentences`."""
-        if not all(term in self._term_ids for term in stems):
-            return np.zeros(len(ranges), np.int64)
-        first = self._term_ids[stems[0]]
-        positions = self._positions[self._first_position[first] : self._first_position[first + 1]]
-        if len(stems) == 2:
-            positions = positions[self._terms[positions + 1] == self._term_ids[stems[1]]]
-        before = np.searchsorted(positions, ranges)
-        return (before[..., 1] - before[..., 0]).sum(axis=1)
-
-    def best_in_each_passage(self, sentence_scores: np.ndarray) -> np.ndarray:
-        return np.maximum.reduceat(np.append(sentence_scores, 0), self._runs.ravel())[::2]
+_SHORT_LIST = 20
+_UNRELATED = 0.3  # words whose vectors have a lower cosine do not match at all
+_NO_STEM = -1
+_STOP_WORDS = STOP_WORDS | {"i", "my", "me", "you"}
 
 
-def rank(question: list[str], indexes: Sequence[PassageIndex]) -> np.ndarray:
-    """A score for every passage of all the documents, in order: its own, mixed with its best sentence's."""
-    stems = [term for term in map(stem, question) if term]
-    weights: dict[tuple[str, ...], float] = {(term,): 1.0 for term in stems}
-    weights |= dict.fromkeys(pairwise(stems), _PAIR_WEIGHT)
-    passages = _bm25(weights, [(index, index.passages) for index in indexes])
-    sentences = _bm25(weights, [(index, index.sentences) for index in indexes])
-    by_document = np.split(sentences, np.cumsum([len(index.sentences) for index in indexes])[:-1])
-    best = np.concatenate(list(map(PassageIndex.best_in_each_passage, indexes, by_document)))
-    return (1 - _SENTENCE_SHARE) * passages + _SENTENCE_SHARE * best
+class Signs(NamedTuple):
+    """What speaks for each passage. A question word counts by its rarity."""
+
+    bm25: np.ndarray
+    pairs: np.ndarray  # neighbouring question words that are neighbours here too
+    sentence: np.ndarray  # question words in the best sentence
+    related: np.ndarray  # the same or related words, anywhere
+    related_in_sentence: np.ndarray  # those in the best sentence or the headings
+    related_in_headings: np.ndarray
+    heading: np.ndarray  # how nearly the nearest heading is the question
+    topic: np.ndarray  # how far all the words point the question's way
+    log_length: np.ndarray
 
 
-def _bm25(weights: dict[tuple[str, ...], float], parts: list[tuple[PassageIndex, np.ndarray]]) -> np.ndarray:
-    """Scores the ranges of several documents as if they were one collection."""
-    lengths = np.concatenate([ranges[:, 0, 1] - ranges[:, 0, 0] for _, ranges in parts])
-    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / max(lengths.mean(), 1))
-    scores = np.zeros(len(lengths))
-    for term, weight in weights.items():
-        counts = np.concatenate([index.counts(term, ranges) for index, ranges in parts])
-        holders = np.count_nonzero(counts)
-        rarity = np.log(1 + (len(lengths) - holders + 0.5) / (holders + 0.5))
-        scores += weight * rarity * counts * (_SATURATION + 1) / (counts + damping)
-    return scores
+WEIGHTS = np.array([0.4, 0.2, 0.2, 0.1, 0.2, 0.0, 1.0, 1.0, 0.0])
+
+
+class _Query(NamedTuple):
+    """The question's telling words, each stem once."""
+
+    words: np.ndarray  # ids in the index, or -1
+    stems: np.ndarray
+    rarities: np.ndarray
+    vectors: np.ndarray
+    pairs: list[tuple[int, int]]  # stems that are neighbours, stop words included
+
+
+def rank(question: Tokenized, index: PassageIndex, documents: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """The most promising passages and their scores, best first. They come from at least so many documents."""
+    passages, signs = short_list(question, index, documents)
+    scores = WEIGHTS @ np.array(signs)
+    order = np.argsort(-scores, kind="stable")
+    return passages[order], scores[order]
+
+
+def short_list(question: Tokenized, index: PassageIndex, documents: int = 1) -> tuple[np.ndarray, Signs]:
+    query = _query(question, index)
+    bm25 = index.bm25([stem for stem in query.stems.tolist() if stem != _NO_STEM])
+    passages = _highest(bm25, _SHORT_LIST)
+    if documents > 1:
+        firsts = index.first_passages
+        best_documents = _highest(np.maximum.reduceat(bm25, firsts[:-1]), documents)
+        leaders = [firsts[one] + bm25[firsts[one] : firsts[one + 1]].argmax() for one in best_documents]
+        passages = np.union1d(passages, leaders)
+    return passages, _signs(query, index, passages, bm25[passages])
+
+
+def _highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The places of the highest scores, in rising order. Ties go to the earliest."""
+    if len(scores) <= count:
+        return np.arange(len(scores))
+    lowest = np.partition(scores, -count)[-count]
+    places = np.flatnonzero(scores >= lowest)
+    above = scores[places] > lowest
+    return np.sort(np.concatenate([places[above], places[~above]])[:count])
+
+
+def _query(question: Tokenized, index: PassageIndex) -> _Query:
+    found = find_words(question.text, question.offsets)
+    stems = [search_stem(word) for word in found.spellings]
+    telling = {stem: word for stem, word in zip(stems, found.spellings, strict=True) if word not in _STOP_WORDS}
+    telling = telling or dict(zip(stems, found.spellings, strict=True))
+    stem_ids = [index.stem_ids.get(stem, _NO_STEM) for stem in telling]
+    rarest = float(index.rarity(1))
+    in_order = [index.stem_ids.get(stems[word], _NO_STEM) for word in found.ids.tolist()]
+    table_rows = word_rows()
+    return _Query(
+        words=np.array([index.word_ids.get(word, -1) for word in telling.values()], np.int32),
+        stems=np.array(stem_ids, np.int32),
+        rarities=np.array([rarest if stem == _NO_STEM else index.rarities[stem] for stem in stem_ids], np.float32),
+        vectors=unit_vectors([table_rows.get(word, 0) for word in telling.values()]),
+        pairs=[pair for pair in dict.fromkeys(pairwise(in_order)) if _NO_STEM not in pair],
+    )
+
+
+def _signs(query: _Query, index: PassageIndex, passages: np.ndarray, bm25: np.ndarray) -> Signs:
+    # Axes: P passages, W their words end to end, U the distinct ones, S their sentences, J the question's words.
+    positions, lengths = positions_in(index.ranges[passages])
+    if not len(positions) or not len(query.stems):
+        return Signs(*np.zeros((len(Signs._fields), len(passages))))
+    words = index.words[positions]
+    stems = index.stem_of_word[words]
+    rarities = index.rarities[stems]
+
+    distinct, places = np.unique(words, return_inverse=True)
+    cosines = np.vecdot(index.vectors[index.vector_of_word[distinct]], query.vectors[:, None])  # (J, U)
+    likeness = np.maximum((cosines - _UNRELATED) / (1 - _UNRELATED), distinct == query.words[:, None])
+
+    # A heading is a sentence of its own.
+    part_of_word = np.arange(lengths.size).repeat(lengths.ravel())
+    opens = index.opens_sentence[positions]
+    opens[0] = True
+    opens[1:] |= part_of_word[1:] != part_of_word[:-1]
+    sentences = np.flatnonzero(opens)
+    owners, parts = np.divmod(part_of_word[sentences], lengths.shape[1])  # (S,)
+    is_same = stems == query.stems[:, None]  # (J, W)
+    same = np.logical_or.reduceat(is_same, sentences, axis=1)  # (J, S)
+    related = np.maximum.reduceat(likeness.take(places, axis=1), sentences, axis=1)
+
+    has_words = np.flatnonzero(lengths.any(axis=1))
+    first_sentences = owners.searchsorted(has_words)
+
+    def best(values: np.ndarray) -> np.ndarray:
+        """(..., S) to (..., P)."""
+        highest = np.zeros((*values.shape[:-1], len(passages)), np.float32)
+        highest[..., has_words] = np.maximum.reduceat(values, first_sentences, axis=-1)
+        return highest
+
+    def total(values: np.ndarray) -> np.ndarray:
+        """(W,) to (P,)."""
+        return np.bincount(owners, np.add.reduceat(values, sentences), len(passages))
+
+    in_headings = best(related * (parts > 0))
+    in_sentence = query.rarities @ same
+    weight_of_sentence = np.add.reduceat(rarities, sentences)
+    overlap = 2 * in_sentence / (weight_of_sentence + query.rarities.sum())
+
+    pairs = np.zeros(len(passages))
+    if query.pairs:
+        firsts, seconds = np.array(query.pairs, np.int32).T
+        is_pair = np.zeros((len(firsts), len(stems)), bool)
+        is_pair[:, 1:] = (stems[:-1] == firsts[:, None]) & (stems[1:] == seconds[:, None])
+        worth = np.minimum(index.rarities[firsts], index.rarities[seconds]) + 1
+        pairs = worth @ best(np.logical_or.reduceat(is_pair, sentences, axis=1))
+
+    direction = query.rarities @ cosines / np.sqrt(query.rarities @ query.rarities)  # (U,)
+    return Signs(
+        bm25=bm25,
+        pairs=pairs,
+        sentence=best(in_sentence),
+        related=query.rarities @ best(related),
+        related_in_sentence=best(query.rarities @ np.maximum(related, in_headings[:, owners])),
+        related_in_headings=query.rarities @ in_headings,
+        heading=best((parts == 1) * overlap**2),
+        topic=total(direction[places] * rarities) / np.sqrt(total(rarities**2) + 1),
+        log_length=np.log1p(lengths[:, 0]),
+    )

@@ -1,60 +1,50 @@
 """Cuts a long text into passages. Everything here counts tokens, and ends are exclusive."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bidaf_keras.documents.markup import BLANK_LINE, Heading
-from bidaf_keras.documents.sentences import sentence_ends
+from bidaf_keras.documents.layout import Kind
+from bidaf_keras.documents.prose import Part
+
+HEADINGS_KEPT = 3
 
 _MIN_PASSAGE = 40  # a shorter paragraph joins the next, since the model needs some context
 _MAX_PARAGRAPH = 300  # a longer one is cut into windows
 _WINDOW = 130
-_HEADINGS_KEPT = 2
 
 
-def split_passages(text: str, offsets: np.ndarray, headings: list[Heading]) -> tuple[np.ndarray, list[int]]:
-    """The passages, and each sentence's end.
+def split_passages(parts: Sequence[Part], sentence_ends: list[int]) -> np.ndarray:
+    """(passages, 4, 2) ranges: each passage's own, then its headings from the nearest outwards (or empty).
 
-    Passages are (passages, 3, 2) ranges: each one's own, then the two nearest headings above it (or empty).
+    A heading is in no passage's own range. A label is, and also counts as a heading.
     """
-
-    def tokens_before(positions: list[int]) -> list[int]:
-        return np.searchsorted(offsets[:, 0], positions).tolist()
-
-    heading_starts = tokens_before([heading.start for heading in headings])
-    heading_ends = tokens_before([heading.end for heading in headings])
-    sections = {start for start, heading in zip(heading_starts, headings, strict=True) if heading.is_marked}
-    breaks = sorted({0, len(offsets), *sections, *tokens_before([m.end() for m in BLANK_LINE.finditer(text)])})
-    sentences = tokens_before(list(sentence_ends(text)))
-
-    passages: list[tuple[int, int]] = []
-    for start, end in _blocks(breaks, sections, set(heading_ends)):
-        passages += _windows(start, end, sentences) if end - start > _MAX_PARAGRAPH else [(start, end)]
-
-    ranges = np.zeros((len(passages), 1 + _HEADINGS_KEPT, 2), np.int64)
-    above: list[int] = []  # the open headings, outermost first
-    seen = 0
-    for row, (start, end) in zip(ranges, passages, strict=True):
-        while seen < len(headings) and heading_starts[seen] <= start:
-            above = [index for index in above if headings[index].level < headings[seen].level] + [seen]
-            seen += 1
-        parts = [(start, end), *((heading_starts[i], heading_ends[i]) for i in above[-_HEADINGS_KEPT:])]
-        row[: len(parts)] = parts
-    return ranges, sentences
+    rows: list[list[tuple[int, int]]] = []
+    for start, end, above in _joined(parts):
+        headings = [(part.start, part.end) for part in above[::-1][:HEADINGS_KEPT]]
+        headings += [(0, 0)] * (HEADINGS_KEPT - len(headings))
+        ranges = _windows(start, end, sentence_ends) if end - start > _MAX_PARAGRAPH else [(start, end)]
+        rows += [[own, *headings] for own in ranges]
+    return np.array(rows, np.int32)
 
 
-def _blocks(breaks: list[int], sections: set[int], heading_ends: set[int]) -> Iterator[tuple[int, int]]:
-    """Paragraphs, with short ones joined within their section and each heading joined to what follows."""
-    start = 0
-    for (_, end), (_, next_end) in pairwise([*pairwise(breaks), (0, -1)]):
-        is_complete = end in sections or end - start >= _MIN_PASSAGE
-        is_last = next_end < 0
-        if is_last or end - start > _MAX_PARAGRAPH or (is_complete and end not in heading_ends):
-            yield start, end
-            start = end
+def _joined(parts: Sequence[Part]) -> Iterator[tuple[int, int, list[Part]]]:
+    """Paragraphs with the headings above them. Short ones are joined, within their section."""
+    above: list[Part] = []  # outermost first
+    start = None
+    for part, following in zip(parts, [*parts[1:], None], strict=True):
+        if part.kind in (Kind.HEADING, Kind.LABEL):
+            above = [*(heading for heading in above if heading.level < part.level), part]
+        if part.kind is Kind.HEADING:
+            continue
+        if start is None:
+            start = part.start
+        length = part.end - start
+        is_complete = length >= _MIN_PASSAGE and (part.kind is not Kind.LABEL or length > _WINDOW)
+        if is_complete or following is None or following.kind is Kind.HEADING:
+            yield start, part.end, above
+            start = None
 
 
 def _windows(start: int, end: int, sentences: list[int]) -> Iterator[tuple[int, int]]:

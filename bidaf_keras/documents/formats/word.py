@@ -1,0 +1,9 @@
+"""The text of a Word file, by way of HTML."""
+
+from bidaf_keras.documents.formats.html import read_html
+from bidaf_keras.documents.formats.isolation import convert
+from bidaf_keras.documents.layout import Layout
+
+
+def read_word(data: bytes, name: str) -> tuple[str, Layout]:
+    return read_html(convert(f"{__package__}.word_converter", data, name), name)
