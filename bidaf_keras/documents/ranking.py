@@ -25,13 +25,11 @@ class Signs(NamedTuple):
     sentence: np.ndarray  # question words in the best sentence
     related: np.ndarray  # the same or related words, anywhere
     related_in_sentence: np.ndarray  # those in the best sentence or the headings
-    related_in_headings: np.ndarray
-    heading: np.ndarray  # how nearly the nearest heading is the question
-    topic: np.ndarray  # how far all the words point the question's way
-    log_length: np.ndarray
+    heading: np.ndarray  # how nearly the heading just above is the question
+    neighbours: np.ndarray  # the better BM25 score of the passages before and after
 
 
-WEIGHTS = np.array([0.4, 0.2, 0.2, 0.1, 0.2, 0.0, 1.0, 1.0, 0.0])
+WEIGHTS = np.array([0.41, 0.26, 0.07, 0.4, 0.5, 3.0, 0.0])
 
 
 class _Query(NamedTuple):
@@ -61,7 +59,7 @@ def short_list(question: Tokenized, index: PassageIndex, documents: int = 1) -> 
         best_documents = _highest(np.maximum.reduceat(bm25, firsts[:-1]), documents)
         leaders = [firsts[one] + bm25[firsts[one] : firsts[one + 1]].argmax() for one in best_documents]
         passages = np.union1d(passages, leaders)
-    return passages, _signs(query, index, passages, bm25[passages])
+    return passages, _signs(query, index, passages, bm25)
 
 
 def _highest(scores: np.ndarray, count: int) -> np.ndarray:
@@ -125,10 +123,6 @@ def _signs(query: _Query, index: PassageIndex, passages: np.ndarray, bm25: np.nd
         highest[..., has_words] = np.maximum.reduceat(values, first_sentences, axis=-1)
         return highest
 
-    def total(values: np.ndarray) -> np.ndarray:
-        """(W,) to (P,)."""
-        return np.bincount(owners, np.add.reduceat(values, sentences), len(passages))
-
     in_headings = best(related * (parts > 0))
     in_sentence = query.rarities @ same
     weight_of_sentence = np.add.reduceat(rarities, sentences)
@@ -142,15 +136,14 @@ def _signs(query: _Query, index: PassageIndex, passages: np.ndarray, bm25: np.nd
         worth = np.minimum(index.rarities[firsts], index.rarities[seconds]) + 1
         pairs = worth @ best(np.logical_or.reduceat(is_pair, sentences, axis=1))
 
-    direction = query.rarities @ cosines / np.sqrt(query.rarities @ query.rarities)  # (U,)
+    ranges = index.ranges[passages]
+    opens_section = ranges[:, 1, 1] >= ranges[:, 0, 0]
     return Signs(
-        bm25=bm25,
+        bm25=bm25[passages],
         pairs=pairs,
         sentence=best(in_sentence),
         related=query.rarities @ best(related),
         related_in_sentence=best(query.rarities @ np.maximum(related, in_headings[:, owners])),
-        related_in_headings=query.rarities @ in_headings,
-        heading=best((parts == 1) * overlap**2),
-        topic=total(direction[places] * rarities) / np.sqrt(total(rarities**2) + 1),
-        log_length=np.log1p(lengths[:, 0]),
+        heading=opens_section * best((parts == 1) * overlap**4),
+        neighbours=np.maximum(bm25.take(passages - 1, mode="wrap"), bm25.take(passages + 1, mode="wrap")),
     )

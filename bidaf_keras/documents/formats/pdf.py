@@ -67,10 +67,13 @@ class _Reader:
 
     def _set_apart(self, page: list[PrintedLine]) -> Iterator[PrintedLine]:
         """The few lines at the top and at the bottom that a gap separates from the rest."""
+        step = self._spacing * self._body_size
         downwards = sorted(page, key=attrgetter("y"))
         for ordered in (downwards, downwards[::-1]):
-            for count, (line, inner) in enumerate(pairwise(ordered[:5]), 1):
-                if abs(inner.y - line.y) > 1.5 * self._spacing * self._body_size:
+            for count, (line, inner) in enumerate(pairwise(ordered), 1):
+                if abs(line.y - ordered[0].y) > 2.5 * step:
+                    break
+                if abs(inner.y - line.y) > 1.5 * step:
                     yield from ordered[:count]
                     break
 

@@ -43,17 +43,18 @@ def _runs(lines: list[Line]) -> list[list[Line]]:
 
 
 def _without_contents(runs: list[list[Line]]) -> Iterator[list[Line]]:
+    """Leaves out numbered lines under a title such as "Contents", and lines whose dots lead to page numbers."""
     is_announced = False
     for run in runs:
-        is_title = bool(_CONTENTS_TITLE.fullmatch(run[0].text))
+        is_announced = is_announced or bool(_CONTENTS_TITLE.fullmatch(run[0].text))
         if len(run) > 2:
-            if (is_announced or is_title) and sum(bool(_SECTION.match(line.text)) for line in run) > len(run) / 3:
-                is_announced = False
+            entries = sum(bool(_SECTION.match(line.text)) and not line.text.endswith(".") for line in run)
+            if is_announced and entries > len(run) / 2:
                 continue
-            entries = contents_lines([line.text for line in run])
-            run = run[: entries.start] + run[entries.stop :]
-        is_announced = is_title
+            dotted = contents_lines([line.text for line in run])
+            run = run[: dotted.start] + run[dotted.stop :]
         if run:
+            is_announced = len(run) == 1 and bool(_CONTENTS_TITLE.fullmatch(run[0].text))
             yield run
 
 
