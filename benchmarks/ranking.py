@@ -53,7 +53,7 @@ def _own_questions(faq: Document) -> Iterator[Asked]:
 def short_lists(questions: list[Asked]) -> Iterator[Listed]:
     for example, documents in questions:
         index = index_of(documents)
-        numbers, signs = ranking.short_list(corrected(Tokenized.of(example.question), index), index)
+        numbers, signs, *_ = ranking.rank(corrected(Tokenized.of(example.question), index), index)
         owners = index.first_passages.searchsorted(numbers, side="right") - 1
         places = zip(owners, numbers - index.first_passages[owners], strict=True)
         yield np.array(signs).T, np.array([_holds(documents[owner], number, example) for owner, number in places])
@@ -70,7 +70,10 @@ def _holds(document: Document, number: int, example: Example) -> bool:
 
 
 def fit(sets: list[list[Listed]]) -> np.ndarray:
-    """Makes the passages that hold the answer likely under a softmax of the scores. Each set counts by its size's root."""
+    """Makes the passages that hold the answer likely under a softmax of the scores.
+
+    A set counts by the root of its size.
+    """
     usable = [(signs, holds, len(lists) ** -0.5) for lists in sets for signs, holds in lists if holds.any()]
     total = sum(share for _, _, share in usable)
     weights = np.zeros(len(ranking.Signs._fields))

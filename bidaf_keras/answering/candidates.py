@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bidaf_keras.answering.decoding import Span, log_total, spans_best_first
+from bidaf_keras.answering.extent import safest_extent
 from bidaf_keras.answering.requests import Request
 from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.documents.document import Passage
@@ -67,12 +68,19 @@ def best_candidates(request: Request, logits: list[Logits], config: BiDAFConfig,
     log_totals = [log_total(start, config.no_answer) + log_total(end, config.no_answer) for start, end in logits]
     if not all(map(math.isfinite, log_totals)):
         raise BiDAFError("The model gave logits that are not finite, so its weights are damaged.")
-    by_passage = [_spans_of_passage(request, place, logits[place], config, k) for place in range(len(logits))]
+    leaning = logits
+    if request.leanings:
+        leaning = [(start + added, end) for (start, end), added in zip(logits, request.leanings, strict=True)]
+    by_passage = [_spans_of_passage(request, place, leaning[place], config, k) for place in range(len(logits))]
     leaders = [found[0] for found in by_passage]
 
     chosen: list[_Found] = []
     everything = [one for found in by_passage for one in found]
     for one in sorted(everything, key=lambda one: (-_supported_total(one, leaders), -one.total)):
+        if request.is_open and not chosen:
+            span = safest_extent(one.span, leaning[one.place], one.passage.segments, config.max_answer_tokens)
+            extended = _found(request, one.place, span)
+            chosen.append(one._replace(start=extended.start, end=extended.end))
         is_new = not any(one.agrees_with(other) for other in chosen)
         if len(chosen) < k and is_new and not (chosen and _is_scrap(one.wording)):
             chosen.append(one)
@@ -80,10 +88,11 @@ def best_candidates(request: Request, logits: list[Logits], config: BiDAFConfig,
     candidates = []
     for one in chosen:
         on_its_side = [other.total for other in leaders if other.place == one.place or other.agrees_with(one)]
+        logit = one.span.logit - (float(request.leanings[one.place][one.span.start]) if request.leanings else 0.0)
         evidence = Evidence(
-            log_probability=one.span.logit - log_totals[one.place],
-            logit=one.span.logit,
-            coverage=coverage(request.question.tokens, one.passage.content.tokens),
+            log_probability=logit - log_totals[one.place],
+            logit=logit,
+            coverage=coverage(request.question.tokens, one.passage.content.tokens + one.passage.heading.split()),
             log_share=_log_sum(on_its_side) - _log_sum([other.total for other in leaders]),
             ranked=float(len(on_its_side) < len(leaders)),
         )
@@ -96,19 +105,21 @@ def _spans_of_passage(request: Request, place: int, logits: Logits, config: BiDA
     passage = request.passages[place]
     tokens = passage.content.tokens
 
-    def found(span: Span) -> _Found:
-        start, end = int(passage.bounds[span.start, 0]), int(passage.bounds[span.end, 1])
-        wording = _wording(tokens[span.start : span.end + 1])
-        return _Found(place, passage, span, span.logit + request.bonuses[place], start, end, wording)
-
     spans = islice(spans_best_first(*logits, config.max_answer_tokens, passage.segments), k * _SPANS_TRIED)
-    best = found(next(spans))
+    best = _found(request, place, next(spans))
     kept = [best] if best.wording else []
     while len(kept) < k and (span := next(spans, None)):
-        runner_up = found(_without_edge_separators(span, tokens))
+        runner_up = _found(request, place, _without_edge_separators(span, tokens))
         if not _is_scrap(runner_up.wording):
             kept.append(runner_up)
     return kept or [best]
+
+
+def _found(request: Request, place: int, span: Span) -> _Found:
+    passage = request.passages[place]
+    start, end = int(passage.bounds[span.start, 0]), int(passage.bounds[span.end, 1])
+    wording = _wording(passage.content.tokens[span.start : span.end + 1])
+    return _Found(place, passage, span, span.logit + request.bonuses[place], start, end, wording)
 
 
 def _without_edge_separators(span: Span, tokens: list[str]) -> Span:

@@ -27,7 +27,7 @@ def spans_best_first(
     # Mostly the best start and the best end make a span, and no table of all spans is needed.
     first, last = int(start.argmax()), int(end.argmax())
     latest = None
-    if segments is None and first <= last < first + max_tokens:
+    if first <= last < first + max_tokens and (segments is None or _is_one_segment(segments[first : last + 1])):
         latest = Span(first, last, float(start[first] + end[last]))
         yield latest
 
@@ -46,6 +46,11 @@ def spans_best_first(
             return
         latest = Span(first, int(ends[first, extra]), float(scores[first, extra]))
         yield latest
+
+
+def _is_one_segment(segments: np.ndarray) -> bool:
+    numbers = set(segments.tolist())
+    return len(numbers) == 1 and numbers.pop() >= 0
 
 
 def log_total(logits: np.ndarray, no_answer: bool) -> float:

@@ -6,9 +6,12 @@ from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
+from bidaf_keras.answering.extent import in_sentences
+from bidaf_keras.answering.questions import asks_for_a_fact, asks_how_to, asks_yes_or_no
 from bidaf_keras.answering.strategy import Strategy
 from bidaf_keras.documents.collection import Collection, index_of
 from bidaf_keras.documents.document import Document, Passage, prepared
+from bidaf_keras.documents.index import PassageIndex
 from bidaf_keras.documents.mending import plain_letters
 from bidaf_keras.documents.ranking import rank
 from bidaf_keras.documents.spelling import corrected
@@ -21,11 +24,15 @@ Context = str | Document | Collection | Sequence[str | Document]
 
 MAX_QUESTION_CHARACTERS = 10_000
 
+_RECENT_PASSAGES = 128
+
 
 class Request(NamedTuple):
     question: Tokenized
     passages: list[Passage]
     bonuses: list[float]  # what each passage's ranking adds to its spans' logits
+    leanings: Sequence[np.ndarray] = ()  # if any: for each passage, what is added to each token's start logit
+    is_open: bool = False  # whether the answer's extent is chosen with care; see extent.py
 
     def pairs(self) -> list[Pair]:
         return [(self.question, passage.content) for passage in self.passages]
@@ -101,19 +108,50 @@ def _request(question: str, texts: _Texts, strategy: Strategy, k: int) -> Reques
     tokenized = tokenize_question(question)
     if len(texts.documents) == 1 and (whole := prepared(texts.documents[0]).whole):
         position = texts.positions[0]
-        return Request(tokenized, [replace(whole, position=position) if position else whole], [0.0])
+        request = Request(tokenized, [replace(whole, position=position) if position else whole], [0.0])
+    else:
+        request = _ranked_request(tokenized, texts, strategy, k)
 
+    if asks_yes_or_no(question):
+        return request._replace(passages=list(map(in_sentences, request.passages)), is_open=False)
+    if any(passage.is_literal is not None for passage in request.passages) and asks_how_to(question):
+        leanings = request.leanings or [np.zeros(len(passage.bounds), np.float32) for passage in request.passages]
+        for leaning, passage in zip(leanings, request.passages, strict=True):
+            if passage.is_literal is not None:
+                leaning += strategy.command_weight * passage.is_literal
+        return request._replace(leanings=leanings)
+    return request
+
+
+def _ranked_request(question: Tokenized, texts: _Texts, strategy: Strategy, k: int) -> Request:
     index = index_of(texts.collection or texts.documents)
-    tokenized = corrected(tokenized, index)
-    numbers, scores = rank(tokenized, index, documents=k)
-    owners = index.first_passages.searchsorted(numbers, side="right") - 1
-    is_read = scores >= scores[0] - strategy.ranking_margin
+    question = corrected(question, index)
+    ranking = rank(question, index, documents=k)
+    scores = ranking.scores
+    order = np.argsort(-scores, kind="stable")
+    is_read = scores[order] >= scores[order[0]] - strategy.ranking_margin
     is_read[strategy.most_passages :] = False
+    owners = index.first_passages.searchsorted(ranking.passages, side="right") - 1
     if k > 1:  # each place may go to another document
-        _, leaders = np.unique(owners, return_index=True)
+        _, leaders = np.unique(owners[order], return_index=True)
         is_read[np.sort(leaders)[:k]] = True
-    passages = [
-        prepared(texts.documents[owner]).passage(number - int(index.first_passages[owner]), texts.positions[owner])
-        for number, owner in zip(numbers[is_read].tolist(), owners[is_read].tolist(), strict=True)
-    ]
-    return Request(tokenized, passages, (strategy.ranking_weight * scores[is_read]).tolist())
+
+    passages, leanings = [], []
+    focus = np.append(strategy.sentence_weight * ranking.focus, np.float32(0))  # a passage may have no words
+    for place in order[is_read].tolist():
+        passage, words = _passage(texts, index, int(ranking.passages[place]), int(owners[place]))
+        passages.append(passage)
+        leanings.append(focus[ranking.first_words[place] :][words])
+    bonuses = (strategy.ranking_weight * scores[order[is_read]]).tolist()
+    return Request(question, passages, bonuses, leanings, is_open=not asks_for_a_fact(question.text))
+
+
+def _passage(texts: _Texts, index: PassageIndex, number: int, owner: int) -> tuple[Passage, np.ndarray]:
+    """Recent passages are kept, since tokenising them is much of a question's time outside the model."""
+    key = (number, texts.positions[owner])
+    if (found := index.recent.get(key)) is None:
+        if len(index.recent) >= _RECENT_PASSAGES:
+            index.recent.clear()
+        within_document = number - int(index.first_passages[owner])
+        found = index.recent[key] = prepared(texts.documents[owner]).passage(within_document, texts.positions[owner])
+    return found

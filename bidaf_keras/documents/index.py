@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bidaf_keras.documents.lexicon import unit_vectors, word_rows
-from bidaf_keras.documents.words import search_stem
+from bidaf_keras.documents.words import FILLER_WORDS, search_stem
 
 _SATURATION = 0.9  # BM25's k1
 _LENGTH_PENALTY = 0.4  # BM25's b
@@ -25,7 +25,7 @@ class Searchable(NamedTuple):
 
 
 class PassageIndex:
-    """The documents' words in order, and for each stem the passages that hold it. It never changes once made."""
+    """The documents' words in order, and for each stem the passages that hold it."""
 
     def __init__(self, documents: Sequence[Searchable]) -> None:
         word_ids: dict[str, int] = defaultdict(count().__next__)
@@ -44,11 +44,16 @@ class PassageIndex:
         self.stem_of_word = np.array([stem_ids[search_stem(word)] for word in word_ids], np.int32)
         self.stem_ids = dict(stem_ids)
         self._post()
+        # What a word adds to a heading's meaning. Its number adds nothing.
+        is_telling = [word not in FILLER_WORDS and not word[0].isdigit() for word in word_ids]
+        self.word_weights = self.rarities[self.stem_of_word] * np.array(is_telling, bool)
 
         table_rows = word_rows()
         rows = np.array([table_rows.get(word, 0) for word in word_ids], np.int64)
         rows, self.vector_of_word = np.unique(rows, return_inverse=True)
         self.vectors = unit_vectors(rows)
+        # For the reader to keep passages in. Nothing else changes after this, so threads may share an index.
+        self.recent: dict[tuple[int, int], Any] = {}
 
     def __len__(self) -> int:
         return len(self.ranges)

@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 
 from bidaf_keras.config import FIRST_WORD_ID
+from bidaf_keras.storage.layout import BUNDLED, WORD_TABLE
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.storage.model_data import WordTable
 
@@ -21,8 +22,11 @@ def word_rows() -> dict[str, int]:
 
 @cache
 def _table() -> tuple[WordTable, np.ndarray]:
-    table = StoredModel.open("bundled").word_table()
-    assert table is not None
+    # Mapped, because reading and checking all of it would add a tenth to the time of a cold `bidaf ask`.
+    data = np.asarray(np.memmap(BUNDLED / WORD_TABLE, np.int8, "r"))
+    rows = FIRST_WORD_ID + len(word_rows())
+    scales = np.frombuffer(data, "<f4", count=rows)
+    table = WordTable(data[scales.nbytes :].reshape(rows, -1), scales)
     sample = table.values[_SAMPLED_FOR_MEAN] * table.scales[_SAMPLED_FOR_MEAN, None]
     return table, sample.mean(axis=0)
 

@@ -8,6 +8,7 @@ MAX_ILLUSTRATED_BYTES = 500 * MEGABYTE  # a PDF or Word file, which is mostly pi
 MAX_WORD_XML_BYTES = 40 * MEGABYTE
 MAX_PAGES = 10_000
 MAX_NESTING = 256
+MAX_ELEMENTS = 2_000_000  # lines, cells, tags and marks, each of which takes far more memory than a character
 
 MAX_FILES = 100_000
 MAX_COLLECTION_CHARACTERS = 250_000_000

@@ -11,6 +11,11 @@ _NAME = re.compile(
     r")[-A-Za-z0-9_/.~@+=]*",
     re.ASCII,
 )
+_MANUAL_PAGE = re.compile(r"(?<![-\w.])[a-z][-\w.]*+\([1-8]\)", re.ASCII)  # grep(1)
+_QUOTED = re.compile(r"[\"“”](?<!\w.)((?:[^\s\0-\x1f\"“”]{1,60}+\s{1,20}){0,4}+[^\s\0-\x1f\"“”]{1,60}+)[\"”](?!\w)")
+# The tokeniser cuts these in parts: s390x, setup.cfg.
+_COMPOUND = re.compile(r"\b[A-Za-z]++(?:[0-9]|\.[a-z]{2})[A-Za-z0-9]*+", re.ASCII)
+_MANUAL_PAGE_SIGN = re.compile(r"\([1-8]\)")
 
 
 def url_spans(text: str) -> list[tuple[int, int]]:
@@ -25,6 +30,14 @@ def url_spans(text: str) -> list[tuple[int, int]]:
 
 
 def name_spans(text: str) -> list[tuple[int, int]]:
-    if not any(sign in text for sign in ("/", "_", "@", "$", " -", "--")):
-        return []
-    return [(match.start(), match.start() + len(match[0].rstrip("."))) for match in _NAME.finditer(text)]
+    """Options, paths, variables, manual pages, and a few words in quotation marks that begin as a command does."""
+    spans = []
+    if "/" in text or "_" in text or "@" in text or "$" in text or " -" in text or "--" in text:
+        spans += [(match.start(), match.start() + len(match[0].rstrip("."))) for match in _NAME.finditer(text)]
+    if _MANUAL_PAGE_SIGN.search(text):
+        spans += [match.span() for match in _MANUAL_PAGE.finditer(text)]
+    return spans + [match.span(1) for match in _QUOTED.finditer(text) if match[1][0].islower()]
+
+
+def compound_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _COMPOUND.finditer(text)]

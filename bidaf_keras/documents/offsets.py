@@ -1,11 +1,11 @@
 """The map between a document's prose and its text."""
 
 from array import array
-from functools import cached_property
 
 import numpy as np
 
 from bidaf_keras.documents.layout import Piece
+from bidaf_keras.support.once import once
 
 
 class MapWriter:
@@ -64,14 +64,14 @@ class OffsetMap:
         """The inverse of `to_text`, for one span that begins and ends in the prose."""
         rows, text_starts = self._in_text_order
         first, last = rows[text_starts.searchsorted(np.array([start, end - 1], np.int32), side="right") - 1]
-        into_first = self._is_copy[first] * (start - self._text_starts[first])
-        rest_of_last = self._is_copy[last] * (self._text_ends[last] - end)
-        return int(self._starts[first] + into_first), int(self._ends[last] - rest_of_last)
+        into_first = start - int(self._text_starts[first]) if self._is_copy[first] else 0
+        rest_of_last = int(self._text_ends[last]) - end if self._is_copy[last] else 0
+        return int(self._starts[first]) + into_first, int(self._ends[last]) - rest_of_last
 
     def _piece_at(self, position: int) -> int:
         return int(self._starts.searchsorted(np.int32(position), side="right")) - 1
 
-    @cached_property
+    @once
     def _in_text_order(self) -> tuple[np.ndarray, np.ndarray]:
         rows = np.flatnonzero(~self._is_added)
         rows = rows[np.argsort(self._text_starts[rows], kind="stable")]

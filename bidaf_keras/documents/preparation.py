@@ -12,13 +12,13 @@ import numpy as np
 from bidaf_keras.documents.formats.loading import text_layout
 from bidaf_keras.documents.index import PassageIndex, Searchable
 from bidaf_keras.documents.layout import BARRIER, Kind, Layout, one_line
-from bidaf_keras.documents.literals import name_spans, url_spans
+from bidaf_keras.documents.literals import compound_spans, name_spans, url_spans
 from bidaf_keras.documents.prose import Part, Prose, write_prose
 from bidaf_keras.documents.sentences import BLANK_LINE, MAX_SENTENCE_REACH, sentence_around, sentence_ends
 from bidaf_keras.documents.splitting import split_passages
 from bidaf_keras.documents.words import find_words
 from bidaf_keras.support.once import once
-from bidaf_keras.text.tokens import Tokenized, has_more_tokens, token_offsets, tokenize
+from bidaf_keras.text.tokens import Tokenized, has_more_tokens, token_offsets
 
 if TYPE_CHECKING:
     from bidaf_keras.documents.document import Document
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 # Up to here, one reading beats ranking. Self-attention's cost grows with the square beyond it.
 READ_WHOLE_TOKENS = 800
 
-_MAX_HEADING_READ = 300  # characters
 _BARRIER = re.compile(f"{BARRIER}+|{BLANK_LINE.pattern}")
 _START = itemgetter(0)
 
@@ -40,10 +39,13 @@ class Passage:
     bounds: np.ndarray  # (T, 2) where in the document's text an answer that starts or ends at each token does so
     segments: np.ndarray  # (T,) an answer stays within one number, and avoids negative ones
     position: int = 0  # the document's, among those that were asked
+    heading: str = ""
+    is_literal: np.ndarray | None = None  # (T,) whether a token is in a command, path or address, if any is
 
 
 class Split(NamedTuple):
     bounds: np.ndarray  # (passages, 2) in the prose
+    word_starts: np.ndarray  # in the prose
     searchable: Searchable
 
 
@@ -95,7 +97,7 @@ class PreparedText:
             len(prose) > 10 * READ_WHOLE_TOKENS and has_more_tokens(prose, READ_WHOLE_TOKENS)
         ):
             return None
-        passage = self._passage(0, len(prose), self._headings[0] if self._headings else None, 0)
+        passage = self._passage(0, len(prose), 0)
         return passage if len(passage.bounds) <= READ_WHOLE_TOKENS else None
 
     @once
@@ -104,7 +106,7 @@ class PreparedText:
         offsets = token_offsets(prose)
         starts = np.ascontiguousarray(offsets[:, 0])
         in_tokens = starts.searchsorted(np.array([part[:2] for part in self.prose.parts], np.int32)).tolist()
-        parts = [Part(*span, part.kind, part.level) for span, part in zip(in_tokens, self.prose.parts, strict=True)]
+        parts = [Part(start, end, *part[2:]) for (start, end), part in zip(in_tokens, self.prose.parts, strict=True)]
         sentences = starts.searchsorted(np.fromiter(sentence_ends(prose), np.int32))
         ranges = split_passages(parts, sentences.tolist())
         bounds = np.stack([offsets[ranges[:, 0, 0], 0], offsets[ranges[:, 0, 1] - 1, 1]], axis=1)
@@ -113,46 +115,49 @@ class PreparedText:
         opens_sentence = np.zeros(len(words.ids) + 1, bool)
         opens_sentence[words.tokens.searchsorted(sentences)] = True
         in_words = words.tokens.searchsorted(ranges).astype(np.int32)
-        return Split(bounds, Searchable(words.spellings, words.ids, opens_sentence[:-1], in_words))
+        return Split(
+            bounds, starts[words.tokens], Searchable(words.spellings, words.ids, opens_sentence[:-1], in_words)
+        )
 
     @once
     def index(self) -> PassageIndex:
         return PassageIndex([self.split.searchable])
 
-    def passage(self, number: int, position: int = 0) -> Passage:
-        """One of the split's passages, read after its heading."""
-        start, end = self.split.bounds[number].tolist()
-        heading = _last_before(self._headings, start)
-        is_readable = heading and heading.end - heading.start <= _MAX_HEADING_READ
-        return self._passage(start, end, heading if is_readable else None, position)
+    def passage(self, number: int, position: int = 0) -> tuple[Passage, np.ndarray]:
+        """One of the split's passages, and for each of its tokens the last of its words to begin by then.
 
-    def _passage(self, start: int, end: int, heading: Part | None, position: int) -> Passage:
+        The model is not shown the passage's heading, which would draw it away from the answer.
+        """
+        start, end = self.split.bounds[number].tolist()
+        passage = self._passage(start, end, position)
+        first, last = self.split.searchable.ranges[number, 0].tolist()
+        later_words = self.split.word_starts[first + 1 : last]
+        return passage, later_words.searchsorted(passage.content.offsets[:, 0] + start, side="right")
+
+    def _passage(self, start: int, end: int, position: int) -> Passage:
         prose = self.prose
-        body = prose.text[start:end]
-        lead = f"{prose.text[heading.start : heading.end]}\n\n" if heading and heading.end <= start else ""
-        tokens, offsets = tokenize(lead + body)
-        bounds = offsets.astype(np.int64) + (start - len(lead))
-        if heading and lead:
-            bounds[offsets[:, 0] < len(lead)] += heading.start - (start - len(lead))
-        segments = np.zeros(len(tokens), np.int64)
-        if lead or not body.isprintable():
-            segments += np.searchsorted([match.start() for match in _BARRIER.finditer(lead + body)], offsets[:, 0])
-        if heading:
+        content = Tokenized.of(prose.text[start:end])
+        bounds = content.offsets.astype(np.int64) + start
+        segments = np.zeros(len(bounds), np.int64)
+        if not content.text.isprintable():
+            segments += np.searchsorted([one.start() for one in _BARRIER.finditer(content.text)], content.offsets[:, 0])
+        heading = _last_before(self._headings, end - 1)
+        if heading and heading.start >= start:
             segments[(bounds[:, 0] >= heading.start) & (bounds[:, 0] < heading.end)] = -1
 
-        literals = url_spans(body) + (name_spans(body) if len(prose.parts) > 1 else [])
-        literals = [(first + start, last + start) for first, last in literals]
-        if prose.commands:
-            literals += prose.commands[bisect_left(prose.commands, (start,)) : bisect_left(prose.commands, (end,))]
-        if literals:
-            _widen(bounds, literals)
-
+        names = url_spans(content.text)
+        if len(prose.parts) > 1:
+            names += name_spans(content.text)
+            if compounds := compound_spans(content.text):
+                _widen(bounds, [(first + start, last + start) for first, last in compounds])
+        literals = [(first + start, last + start) for first, last in names]
+        literals += prose.commands[bisect_left(prose.commands, (start,)) : bisect_left(prose.commands, (end,))]
+        is_literal = _widen(bounds, literals) if literals else None
         if prose.offsets:
             bounds, is_added = prose.offsets.to_text(bounds)
             segments[is_added] = -1
-            if segments.max() < 0:  # a window of nothing but column names
-                segments[:] = np.where(is_added, -1, 0)
-        return Passage(self._document, Tokenized(lead + body, tokens, offsets), bounds, segments, position)
+        title = one_line(prose.text[heading.start : heading.end]) if heading else ""
+        return Passage(self._document, content, bounds, segments, position, title, is_literal)
 
     def place(self, start: int, end: int) -> Place:
         offsets = self.prose.offsets
@@ -193,12 +198,12 @@ def _last_before(parts: Sequence[Part], position: int) -> Part | None:
     return parts[count - 1] if count else None
 
 
-def _widen(bounds: np.ndarray, literals: list[tuple[int, int]]) -> None:
-    """Gives each token within a literal the bounds of all of it."""
-    spans = np.array(literals)
-    tokens = bounds[:, 0].searchsorted(spans).tolist()
-    for (start, end), (first, last) in sorted(
-        zip(literals, tokens, strict=True), key=lambda one: one[0][1] - one[0][0]
-    ):
+def _widen(bounds: np.ndarray, literals: list[tuple[int, int]]) -> np.ndarray:
+    """Gives each token within a literal the bounds of all of it, and says which tokens those are."""
+    is_literal = np.zeros(len(bounds), bool)
+    literals = sorted(literals, key=lambda span: span[1] - span[0])  # a path may be part of a command
+    for (start, end), (first, last) in zip(literals, bounds[:, 0].searchsorted(literals).tolist(), strict=True):
         if first < last:
             bounds[first:last] = min(start, bounds[first, 0]), max(end, bounds[last - 1, 1])
+            is_literal[first:last] = True
+    return is_literal

@@ -1,5 +1,6 @@
 """Ranks passages for a question. BM25 draws up a short list, whose passages are then compared word by word."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -7,14 +8,15 @@ import numpy as np
 
 from bidaf_keras.documents.index import PassageIndex, positions_in
 from bidaf_keras.documents.lexicon import unit_vectors, word_rows
-from bidaf_keras.documents.words import find_words, search_stem
-from bidaf_keras.text.stop_words import STOP_WORDS
+from bidaf_keras.documents.words import FILLER_WORDS, find_words, search_stem
 from bidaf_keras.text.tokens import Tokenized
 
 _SHORT_LIST = 20
+_SHORT_LIST_MARGIN = 6.0  # a passage whose BM25 score is further below the best hardly ever catches up
 _UNRELATED = 0.3  # words whose vectors have a lower cosine do not match at all
 _NO_STEM = -1
-_STOP_WORDS = STOP_WORDS | {"i", "my", "me", "you"}
+# These last words belong to the question's form, and a text that answers it seldom has them.
+_ASKS_MEANING = re.compile(r"^what do(?:es)? .{1,80} (stands? for|mean)\W*$", re.IGNORECASE)
 
 
 class Signs(NamedTuple):
@@ -22,14 +24,13 @@ class Signs(NamedTuple):
 
     bm25: np.ndarray
     pairs: np.ndarray  # neighbouring question words that are neighbours here too
-    sentence: np.ndarray  # question words in the best sentence
     related: np.ndarray  # the same or related words, anywhere
     related_in_sentence: np.ndarray  # those in the best sentence or the headings
     heading: np.ndarray  # how nearly the heading just above is the question
-    neighbours: np.ndarray  # the better BM25 score of the passages before and after
 
 
-WEIGHTS = np.array([0.41, 0.26, 0.07, 0.4, 0.5, 3.0, 0.0])
+# Fitted by benchmarks/ranking.py, so that a score is a log-odds.
+WEIGHTS = np.array([0.48, 0.29, 0.27, 0.73, 0.85])
 
 
 class _Query(NamedTuple):
@@ -42,24 +43,31 @@ class _Query(NamedTuple):
     pairs: list[tuple[int, int]]  # stems that are neighbours, stop words included
 
 
-def rank(question: Tokenized, index: PassageIndex, documents: int = 1) -> tuple[np.ndarray, np.ndarray]:
-    """The most promising passages and their scores, best first. They come from at least so many documents."""
-    passages, signs = short_list(question, index, documents)
-    scores = WEIGHTS @ np.array(signs)
-    order = np.argsort(-scores, kind="stable")
-    return passages[order], scores[order]
+class Ranking(NamedTuple):
+    """The short list."""
+
+    passages: np.ndarray  # their numbers in the index
+    signs: Signs
+    first_words: np.ndarray  # where each passage's words begin in `focus`
+    focus: np.ndarray  # for each word, how well its sentence matches the question
+
+    @property
+    def scores(self) -> np.ndarray:
+        return WEIGHTS @ np.array(self.signs)
 
 
-def short_list(question: Tokenized, index: PassageIndex, documents: int = 1) -> tuple[np.ndarray, Signs]:
+def rank(question: Tokenized, index: PassageIndex, documents: int = 1) -> Ranking:
+    """The most promising passages, in the index's order. They come from at least so many documents."""
     query = _query(question, index)
     bm25 = index.bm25([stem for stem in query.stems.tolist() if stem != _NO_STEM])
-    passages = _highest(bm25, _SHORT_LIST)
+    passages = np.flatnonzero(bm25 >= bm25.max() - _SHORT_LIST_MARGIN)
+    passages = passages[_highest(bm25[passages], _SHORT_LIST)]
     if documents > 1:
         firsts = index.first_passages
         best_documents = _highest(np.maximum.reduceat(bm25, firsts[:-1]), documents)
         leaders = [firsts[one] + bm25[firsts[one] : firsts[one + 1]].argmax() for one in best_documents]
         passages = np.union1d(passages, leaders)
-    return passages, _signs(query, index, passages, bm25)
+    return _compare(query, index, passages, bm25[passages])
 
 
 def _highest(scores: np.ndarray, count: int) -> np.ndarray:
@@ -73,9 +81,11 @@ def _highest(scores: np.ndarray, count: int) -> np.ndarray:
 
 
 def _query(question: Tokenized, index: PassageIndex) -> _Query:
-    found = find_words(question.text, question.offsets)
+    frame = _ASKS_MEANING.search(question.text)
+    offsets = question.offsets[question.offsets[:, 0] < frame.start(1)] if frame else question.offsets
+    found = find_words(question.text, offsets)
     stems = [search_stem(word) for word in found.spellings]
-    telling = {stem: word for stem, word in zip(stems, found.spellings, strict=True) if word not in _STOP_WORDS}
+    telling = {stem: word for stem, word in zip(stems, found.spellings, strict=True) if word not in FILLER_WORDS}
     telling = telling or dict(zip(stems, found.spellings, strict=True))
     stem_ids = [index.stem_ids.get(stem, _NO_STEM) for stem in telling]
     rarest = float(index.rarity(1))
@@ -90,60 +100,69 @@ def _query(question: Tokenized, index: PassageIndex) -> _Query:
     )
 
 
-def _signs(query: _Query, index: PassageIndex, passages: np.ndarray, bm25: np.ndarray) -> Signs:
-    # Axes: P passages, W their words end to end, U the distinct ones, S their sentences, J the question's words.
-    positions, lengths = positions_in(index.ranges[passages])
-    if not len(positions) or not len(query.stems):
-        return Signs(*np.zeros((len(Signs._fields), len(passages))))
-    words = index.words[positions]
-    stems = index.stem_of_word[words]
-    rarities = index.rarities[stems]
+class _Sentences:
+    """The words of the short list's passages and their headings, end to end. A heading is a sentence of its own."""
 
-    distinct, places = np.unique(words, return_inverse=True)
-    cosines = np.vecdot(index.vectors[index.vector_of_word[distinct]], query.vectors[:, None])  # (J, U)
-    likeness = np.maximum((cosines - _UNRELATED) / (1 - _UNRELATED), distinct == query.words[:, None])
+    def __init__(self, index: PassageIndex, ranges: np.ndarray) -> None:
+        positions, lengths = positions_in(ranges)
+        self.words = index.words[positions]
+        part_of_word = np.arange(lengths.size).repeat(lengths.ravel())
+        opens = index.opens_sentence[positions]
+        opens[:1] = True
+        opens[1:] |= part_of_word[1:] != part_of_word[:-1]
+        self.starts = np.flatnonzero(opens)
+        self.of_word = opens.cumsum() - 1
+        self.passages, self.parts = np.divmod(part_of_word[self.starts], lengths.shape[1])
+        sizes = lengths.sum(axis=1)
+        self.first_words = sizes.cumsum() - sizes
+        self.worded_passages = np.flatnonzero(sizes)
+        self.firsts = self.passages.searchsorted(self.worded_passages)
 
-    # A heading is a sentence of its own.
-    part_of_word = np.arange(lengths.size).repeat(lengths.ravel())
-    opens = index.opens_sentence[positions]
-    opens[0] = True
-    opens[1:] |= part_of_word[1:] != part_of_word[:-1]
-    sentences = np.flatnonzero(opens)
-    owners, parts = np.divmod(part_of_word[sentences], lengths.shape[1])  # (S,)
-    is_same = stems == query.stems[:, None]  # (J, W)
-    same = np.logical_or.reduceat(is_same, sentences, axis=1)  # (J, S)
-    related = np.maximum.reduceat(likeness.take(places, axis=1), sentences, axis=1)
-
-    has_words = np.flatnonzero(lengths.any(axis=1))
-    first_sentences = owners.searchsorted(has_words)
-
-    def best(values: np.ndarray) -> np.ndarray:
-        """(..., S) to (..., P)."""
-        highest = np.zeros((*values.shape[:-1], len(passages)), np.float32)
-        highest[..., has_words] = np.maximum.reduceat(values, first_sentences, axis=-1)
+    def best(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each sentence to the highest in each passage."""
+        highest = np.zeros((*values.shape[:-1], len(self.first_words)), np.float32)
+        highest[..., self.worded_passages] = np.maximum.reduceat(values, self.firsts, axis=-1)
         return highest
 
-    in_headings = best(related * (parts > 0))
-    in_sentence = query.rarities @ same
-    weight_of_sentence = np.add.reduceat(rarities, sentences)
-    overlap = 2 * in_sentence / (weight_of_sentence + query.rarities.sum())
 
-    pairs = np.zeros(len(passages))
-    if query.pairs:
-        firsts, seconds = np.array(query.pairs, np.int32).T
-        is_pair = np.zeros((len(firsts), len(stems)), bool)
-        is_pair[:, 1:] = (stems[:-1] == firsts[:, None]) & (stems[1:] == seconds[:, None])
-        worth = np.minimum(index.rarities[firsts], index.rarities[seconds]) + 1
-        pairs = worth @ best(np.logical_or.reduceat(is_pair, sentences, axis=1))
-
+def _compare(query: _Query, index: PassageIndex, passages: np.ndarray, bm25: np.ndarray) -> Ranking:
+    # Axes: P passages, W their words, U the distinct ones, S their sentences, J the question's words.
     ranges = index.ranges[passages]
+    text = _Sentences(index, ranges)
+    if not len(text.words) or not len(query.stems):
+        nothing = Signs(*np.zeros((len(Signs._fields), len(passages))))
+        return Ranking(passages, nothing, text.first_words, np.zeros(len(text.words)))
+    stems = index.stem_of_word[text.words]
+    is_same = stems == query.stems[:, None]  # (J, W)
+    same = query.rarities @ np.logical_or.reduceat(is_same, text.starts, axis=1)  # (S,)
+
+    distinct, places = np.unique(text.words, return_inverse=True)
+    cosines = np.vecdot(index.vectors[index.vector_of_word[distinct]], query.vectors[:, None])  # (J, U)
+    likeness = np.maximum((cosines - _UNRELATED) / (1 - _UNRELATED), distinct == query.words[:, None])
+    related = np.maximum.reduceat(likeness.take(places, axis=1), text.starts, axis=1)  # (J, S)
+    related_in_headings = text.best(related * (text.parts > 0))  # (J, P)
+
+    # A heading that is nearly the question points at the first sentence beneath it.
+    asked = query.rarities.sum()
+    overlap = 2 * same / (np.add.reduceat(index.word_weights[text.words], text.starts) + asked)  # (S,)
     opens_section = ranges[:, 1, 1] >= ranges[:, 0, 0]
-    return Signs(
-        bm25=bm25[passages],
-        pairs=pairs,
-        sentence=best(in_sentence),
-        related=query.rarities @ best(related),
-        related_in_sentence=best(query.rarities @ np.maximum(related, in_headings[:, owners])),
-        heading=opens_section * best((parts == 1) * overlap**4),
-        neighbours=np.maximum(bm25.take(passages - 1, mode="wrap"), bm25.take(passages + 1, mode="wrap")),
+    heading = opens_section * text.best((text.parts == 1) * np.minimum(overlap, 1) ** 4) * asked  # (P,)
+    focus = same.copy()
+    focus[text.firsts] = np.maximum(same[text.firsts], heading[text.worded_passages])
+
+    signs = Signs(
+        bm25=bm25,
+        pairs=_pairs(query, index, stems, text),
+        related=query.rarities @ text.best(related),
+        related_in_sentence=text.best(query.rarities @ np.maximum(related, related_in_headings[:, text.passages])),
+        heading=heading,
     )
+    return Ranking(passages, signs, text.first_words, focus[text.of_word])
+
+
+def _pairs(query: _Query, index: PassageIndex, stems: np.ndarray, text: _Sentences) -> np.ndarray:
+    firsts, seconds = np.array(query.pairs, np.int32).reshape(-1, 2).T
+    is_pair = np.zeros((len(firsts), len(stems)), bool)
+    is_pair[:, 1:] = (stems[:-1] == firsts[:, None]) & (stems[1:] == seconds[:, None])
+    worth = np.minimum(index.rarities[firsts], index.rarities[seconds]) + 1
+    return worth @ text.best(np.logical_or.reduceat(is_pair, text.starts, axis=1))

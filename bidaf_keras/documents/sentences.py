@@ -10,11 +10,12 @@ BLANK_LINE = re.compile(r"(?>\r\n|[\n\r])[^\S\r\n]*+[\n\r]|\u2029")
 
 _ABBREVIATIONS = ("[A-Z]", "Mr|Ms|Dr|St|Mt|No|Jr|Sr|vs|al", r"Mrs|Fig|Inc|Gen|Rev|e\.g|i\.e", "Prof")
 _NOT_ABBREVIATION = "".join(rf"(?<!\b(?:{words})\.)" for words in _ABBREVIATIONS)
-# A barrier just after the full stop is closing markup or the start of a command that the sentence announces.
+# A prompt after a full stop begins the command that the sentence announces.
 _BOUNDARY = re.compile(
-    rf"[.!?]{_NOT_ABBREVIATION}[\"'’”)\]{BARRIER}]{{0,5}}+(?=\s++[^a-z$#])"
-    rf"|[。！？।؟][」』”]?"
-    rf"|{BLANK_LINE.pattern}"
+    r"[.!?。！？।؟\r\n\u2029](?:"  # one class in front lets the search skip all other characters quickly
+    rf"(?<=[.!?]){_NOT_ABBREVIATION}[\"'’”)\]{BARRIER}]{{0,5}}+(?=\s++[^a-z$#])"
+    r"|(?<=[。！？।؟])[」』”]?"
+    r"|(?<=[\r\n])(?:(?<=\r)\n)?+[^\S\r\n]*+[\r\n]|(?<=\u2029))"
 )
 MAX_SENTENCE_REACH = 400
 _FEW_TOKENS = 3

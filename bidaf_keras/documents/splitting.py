@@ -10,7 +10,8 @@ from bidaf_keras.documents.prose import Part
 
 HEADINGS_KEPT = 3
 
-_MIN_PASSAGE = 40  # a shorter paragraph joins the next, since the model needs some context
+_MIN_PASSAGE = 70  # a shorter paragraph joins the next, since the model needs some context
+_MIN_BEFORE_LABEL = 35  # a list of names looks like many labels
 _MAX_PARAGRAPH = 300  # a longer one is cut into windows
 _WINDOW = 130
 
@@ -42,7 +43,10 @@ def _joined(parts: Sequence[Part]) -> Iterator[tuple[int, int, list[Part]]]:
             start = part.start
         length = part.end - start
         is_complete = length >= _MIN_PASSAGE and (part.kind is not Kind.LABEL or length > _WINDOW)
-        if is_complete or following is None or following.kind is Kind.HEADING:
+        ends_section = following is None or following.kind is Kind.HEADING
+        if following and following.kind is Kind.LABEL:
+            ends_section = part.end - (above[-1].end if above else 0) >= _MIN_BEFORE_LABEL
+        if is_complete or ends_section:
             yield start, part.end, above
             start = None
 

@@ -12,7 +12,7 @@ _MAX_NAME_CHARACTERS = 60
 
 
 def table_blocks(text: str, rows: list[list[Cell]], has_header: bool | None) -> Iterator[Block]:
-    """A block for each row: "Pump is Osprey, Flow is 65 l/min."
+    """A block for each row: "Osprey: Flow is 65 l/min, Weight is 9 kg."
 
     Args:
         has_header: Whether the first row names the columns, or None where the format does not say.
@@ -30,6 +30,8 @@ def table_blocks(text: str, rows: list[list[Cell]], has_header: bool | None) -> 
 
 def _sentence(text: str, row: list[Cell], names: list[str]) -> list[Piece]:
     filled = [(name, cell) for name, cell in zip(chain(names, repeat("")), row, strict=False) if _has_text(text, cell)]
+    if filled and filled[0][1] is row[0] and not one_line(read(text, row[0])).isdigit():
+        filled[0] = ("", row[0])  # the first cell is the subject, unless it is a bare number
     pieces: list[Piece] = []
     for place, (name, cell) in enumerate(filled):
         separator = "" if place == 0 else ": " if place == 1 and not filled[0][0] else ", "

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidaf_keras.text.stop_words import QUESTION_WORDS
+from bidaf_keras.text.stop_words import QUESTION_WORDS, STOP_WORDS
 from bidaf_keras.text.tokens import normalize
+
+FILLER_WORDS = STOP_WORDS | {"i", "me", "my", "you"}
 
 _STEM_LETTERS = 6
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<![su])s|e|y)$")

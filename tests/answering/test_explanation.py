@@ -36,3 +36,9 @@ def test_users_text_stays_text(reader):
     page = Page(render_explanation(reader, f"When? {markup}", Document(f"In 1874 {markup} it was.", markup)))
     assert not [tag for tag, attributes in page.elements if tag == "script" or {"src", "href"} & attributes.keys()]
     assert f"When? {markup}" in page.text and f"In 1874 {markup} it was." in page.text
+
+
+def test_the_page_shows_a_row_as_it_was_read_and_where_it_stands(reader):
+    table = "# Pumps\n\n| Pump | Weight |\n|---|---|\n| Heron | 6 kg |\n| Osprey | 9 kg |"
+    html = render_explanation(reader, "What is the weight of the Osprey?", table)
+    assert "Osprey: Weight is <mark>9 kg</mark>." in html and "under <bdi>Pumps</bdi>" in html

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import click
 import pytest
 
 from bidaf_keras import Example
@@ -41,6 +42,38 @@ def test_predict_and_evaluate_agree_and_a_blank_question_loses_nothing_else(tmp_
         }
 
 
+def test_a_folder_is_asked_and_the_terminal_shows_the_place_and_mended_words(tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/blank.txt").write_text("")
+    (tmp_path / "notes/a.txt").write_text("Lids.\f2.1. Bridges\n\n  It was designed by Mar-\n  garet Reed.")
+    terminal, child = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "bidaf_keras", "ask", "Who designed it?", "notes"]
+    result = subprocess.run(command, stdout=child, stderr=subprocess.PIPE, check=True, cwd=tmp_path, text=True)
+    shown = click.unstyle(os.read(terminal, 4096).decode())
+    assert shown.startswith("Margaret Reed  (") and "notes/a.txt, page 2, 2.1. Bridges)" in shown
+    assert "  It was designed by Margaret Reed." in shown and "Skipped: notes/blank.txt is blank." in result.stderr
+
+
+def test_questions_may_name_a_file_or_a_folder(tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/a.html").write_text(f"<p>{CONTEXT}")
+    rows = [f"{name},{QUESTION},{name},1874" for name in ("notes/a.html", "gone.pdf", "notes")]
+    (tmp_path / "data.csv").write_text("\n".join(["id,question,file,answer", *rows]))
+    result = bidaf("predict", tmp_path / "data.csv", "--output", tmp_path / "answers.json")
+    assert json.loads((tmp_path / "answers.json").read_text()) == {
+        "notes/a.html": "1874",
+        "gone.pdf": "",
+        "notes": "1874",
+    }
+    assert "gone.pdf does not exist" in result.stderr
+
+
+def test_explain_does_not_write_over_a_page_in_the_folder(tmp_path):
+    (tmp_path / "a.html").write_text(CONTEXT)
+    assert "is also an input" in refusal("explain", QUESTION, ".", "--output", "a.html", cwd=tmp_path)
+    assert (tmp_path / "a.html").read_text() == CONTEXT
+
+
 def test_explain_writes_its_page(tmp_path):
     bidaf("explain", QUESTION, "--context", CONTEXT, cwd=tmp_path)
     assert "<mark>1874</mark>" in (tmp_path / "explanation.html").read_text()
@@ -52,7 +85,7 @@ def test_explain_writes_its_page(tmp_path):
         (["ask", " ", "--context", CONTEXT], "The question is blank."),
         (["ask", QUESTION, "--context", ""], "The context is blank."),
         (["ask", QUESTION, "missing.txt"], "missing.txt does not exist."),
-        (["ask", QUESTION, "paper.pdf"], "paper.pdf is a PDF"),
+        (["ask", QUESTION, "paper.pdf"], "paper.pdf is a damaged or incomplete PDF"),
         (["ask", QUESTION, "--context", CONTEXT, "--model", "."], "is not a model folder"),
         (["evaluate", "broken.json"], "broken.json, line 1, column 2: malformed JSON"),
         (["predict", "data.jsonl", "--output", "data.jsonl"], "is also an input"),

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from bidaf_keras.documents.formats.html_furniture import is_furniture
 from bidaf_keras.documents.formats.writing import Run, TextWriter
 from bidaf_keras.documents.layout import NEW_PAGE, Kind, Layout
-from bidaf_keras.documents.limits import MAX_NESTING
+from bidaf_keras.documents.limits import MAX_ELEMENTS, MAX_NESTING
 from bidaf_keras.errors import BiDAFError
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -34,10 +34,12 @@ _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*+)(?:[^<>]*+(?<=/)(>))?")
 _SCRIPT = re.compile(r"<script\b.*?(?:</script|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
 # A browser opens these again in every later paragraph if they are never closed, which can take any amount of memory.
 _STYLING = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE)
-_MAX_SPAN = 50
+_MAX_SPAN = 30
 
 
 def read_html(html: str, name: str) -> tuple[str, Layout]:
+    if html.count("<") > MAX_ELEMENTS:
+        raise BiDAFError(f"{name} has more than the limit of {MAX_ELEMENTS:,} tags.")
     html = _STYLING.sub(r"<\1wbr", html)
     _check_nesting(html, name)
     page = LexborHTMLParser(html)

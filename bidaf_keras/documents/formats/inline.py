@@ -121,7 +121,9 @@ def _parser(is_markdown: bool) -> "MarkdownIt":
     }
     for name, rule in rules.items():
         parser.inline.ruler.at(name, _noting_its_end(rule))
-    return parser if is_markdown else parser.disable(["escape", "entity"])
+    parser.disable([] if is_markdown else ["escape", "entity"])
+    parser.parseInline("a")  # it lists its rules on first use, which threads must not do at once
+    return parser
 
 
 def _noting_its_end(rule: "Callable[[StateInline, bool], bool]") -> "Callable[[StateInline, bool], bool]":

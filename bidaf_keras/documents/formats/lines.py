@@ -38,11 +38,8 @@ def read_lines(text: str) -> list[Line]:
     lines = list(_lines(text))
     if lines and lines[0].page != lines[-1].page:
         lines = _without_running_lines(lines)
-    if _is_double_spaced(lines):
-        lines = _single_spaced(lines)
-    if lines and lines[0].page != lines[-1].page:
         lines[1:] = [_after(above, line) for above, line in pairwise(lines)]
-    return lines
+    return _single_spaced(lines) if _is_double_spaced(lines) else lines
 
 
 def _lines(text: str) -> Iterator[Line]:

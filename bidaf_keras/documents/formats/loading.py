@@ -5,7 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bidaf_keras.documents.layout import Layout
-from bidaf_keras.documents.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_CHARACTERS, MAX_ILLUSTRATED_BYTES
+from bidaf_keras.documents.limits import (
+    MAX_DOCUMENT_BYTES,
+    MAX_DOCUMENT_CHARACTERS,
+    MAX_ELEMENTS,
+    MAX_ILLUSTRATED_BYTES,
+)
 from bidaf_keras.documents.mending import DAMAGED_CHARACTERS
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.support.files import MEGABYTE, decode, read_bytes
@@ -27,6 +32,8 @@ _MARKDOWN_SIGN = re.compile(
     r"|\n(?: {0,3}(?:```|> )|#{2,6} \S|# [A-Z][^\n]{0,100}\n\s?\n|\|? ?:?-{3,}+:? ?\| ?:?-|\[[^\]\n]{1,80}\]: \S)"
 )
 _MARKDOWN_START = re.compile(r"\s*+(?:#{1,6} |> |```)")
+_SAMPLE = 100_000
+_CHARACTERS_A_SIGN = 3000
 
 
 class Loaded(NamedTuple):
@@ -44,31 +51,8 @@ def _suffix(name: str) -> str:
 
 
 def load_file(path: Path, encoding: str | None = None) -> Loaded:
-    data = _illustrated(path) or read_bytes(path, MAX_DOCUMENT_BYTES)
-    return load_bytes(data, str(path), encoding)
-
-
-def _illustrated(path: Path) -> bytes | None:
-    """The content of a PDF or a Word file. These may be larger than text, and are not unpacked as archives."""
-    try:
-        if not path.is_file():
-            return None
-        with path.open("rb") as file:
-            head = file.read(_HEAD_BYTES)
-            if not head.startswith(_PDF) and _suffix(path.name) != ".docx" and not _is_word(head):
-                return None
-            if head.startswith(b"\x1f\x8b"):
-                return None
-            if path.stat().st_size > MAX_ILLUSTRATED_BYTES:
-                raise BiDAFError(f"{path} is larger than the limit of {MAX_ILLUSTRATED_BYTES // MEGABYTE} MB.")
-            file.seek(0)
-            return file.read()
-    except OSError as error:
-        raise BiDAFError(f"Cannot read {path}: {error.strerror or error}") from None
-
-
-def _is_word(data: bytes) -> bool:
-    return data.startswith(_ZIP) and b"word/" in data
+    limit = MAX_ILLUSTRATED_BYTES if path.suffix.lower() in (".pdf", ".docx") else MAX_DOCUMENT_BYTES
+    return load_bytes(read_bytes(path, limit), str(path), encoding)
 
 
 def load_bytes(data: bytes, name: str, encoding: str | None = None) -> Loaded:
@@ -77,12 +61,16 @@ def load_bytes(data: bytes, name: str, encoding: str | None = None) -> Loaded:
         from bidaf_keras.documents.formats.pdf import read_pdf
 
         return Loaded(*read_pdf(data, name))
-    if _is_word(data) or (suffix == ".docx" and data.startswith(_ZIP)):
+    if data.startswith(_ZIP) and (suffix == ".docx" or b"word/document" in data):
         from bidaf_keras.documents.formats.word import read_word
 
         return Loaded(*read_word(data, name))
     if data.startswith(_OLD_OFFICE) and suffix in (".doc", ".docx"):
         raise BiDAFError(f"{name} is locked with a password, or is in Word's old format. Save it as a plain .docx.")
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise BiDAFError(
+            f"{name} is no PDF or Word file, and is over the limit of {MAX_DOCUMENT_BYTES // MEGABYTE} MB."
+        )
 
     text = decode(data, name, encoding)
     if len(text) > MAX_DOCUMENT_CHARACTERS:
@@ -95,11 +83,12 @@ def load_bytes(data: bytes, name: str, encoding: str | None = None) -> Loaded:
 
 
 def text_layout(text: str, suffix: str = "") -> Layout | None:
-    """The layout of plain text, reStructuredText or Markdown."""
+    """The layout of plain text, reStructuredText or Markdown. None if it has none, or too much to hold."""
     if not (_MAY_NEED_WORK.search(text) or "](" in text or _LIST_START.match(text)):
         return None
-    looks_like_markdown = suffix != ".rst" and (_MARKDOWN_START.match(text) or _MARKDOWN_SIGN.search(text))
-    if suffix in _MARKDOWN or looks_like_markdown:
+    if len(text) > MAX_ELEMENTS and _elements(text) > MAX_ELEMENTS:
+        return None
+    if suffix in _MARKDOWN or (suffix != ".rst" and _looks_like_markdown(text)):
         from bidaf_keras.documents.formats.markdown import markdown_layout
 
         if layout := markdown_layout(text):
@@ -107,3 +96,13 @@ def text_layout(text: str, suffix: str = "") -> Layout | None:
     from bidaf_keras.documents.formats.plain import plain_layout
 
     return plain_layout(text)
+
+
+def _elements(text: str) -> int:
+    return max(text.count("\n"), text.count("\r")) + sum(map(text.count, f"\f\u2029|*`[<&\\{DAMAGED_CHARACTERS}"))
+
+
+def _looks_like_markdown(text: str) -> bool:
+    """Any long text has a few of the signs by chance, so they must be frequent."""
+    sample = text[:_SAMPLE]
+    return bool(_MARKDOWN_START.match(sample)) or len(_MARKDOWN_SIGN.findall(sample)) > len(sample) / _CHARACTERS_A_SIGN

@@ -39,6 +39,7 @@ def markdown_layout(text: str) -> Layout | None:
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_DEPTH + 10}).enable("table").disable(["inline", "text_join"])
     parser.block.ruler.before("table", "budget", _spend, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    parser.parse("a", {"steps": 1})  # it lists its rules on first use, which threads must not do at once
     return parser
 
 

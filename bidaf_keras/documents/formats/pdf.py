@@ -20,6 +20,7 @@ _BULLET = re.compile(r"[•◦▪■‣·∙\uf0b7\uf0a7]\s*|[-–*]\s+")
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)[.)]?\s")
 _PAGE_NUMBER = re.compile(r"(?:page |- ?)?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/) ?\d{1,4}| ?-)?", re.IGNORECASE)
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Chinese and Japanese
+_STATES_A_FIGURE = re.compile(r": \d|[$£€] ?\d")  # an invoice prints its total large
 _LARGER = 1.1
 _MAX_HEADING = 250  # characters
 
@@ -146,7 +147,7 @@ class _Reader:
 
     def _heading_level(self, lines: list[PrintedLine]) -> int:
         first, title = lines[0], " ".join(line.text for line in lines)
-        if len(title) > _MAX_HEADING or (title.endswith(".") and not first.is_bold):
+        if len(title) > _MAX_HEADING or _STATES_A_FIGURE.search(title) or (title.endswith(".") and not first.is_bold):
             return 0
         if first.size in self._larger_sizes:
             return min(self._larger_sizes.index(first.size) + 1, 10)

@@ -10,6 +10,7 @@ from bidaf_keras.documents.formats.inline import inline_pieces
 from bidaf_keras.documents.formats.lines import Line, ends_sentence, read_lines
 from bidaf_keras.documents.formats.plain_tables import drawn_table
 from bidaf_keras.documents.layout import Block, Kind, Layout, Piece
+from bidaf_keras.documents.structure import LABEL_LEVEL
 
 _RULE = re.compile(r"([-=~*_^#+\"`─])(?: ?\1){2,}+")
 _BULLET = re.compile(r"(?:[-*+•·◦▪]|o(?= [A-Z])|(?P<number>\d{1,2}[.)]))\s+(?=\S)")
@@ -94,6 +95,8 @@ class _Reader:
         first = run[0]
         if level := _section_level(run, following):
             self._add(Kind.HEADING, run, level=level)
+        elif len(run) == 1 and self._is_clause_title(first, following):
+            self._add(Kind.LABEL, run, level=LABEL_LEVEL)
         elif _PROMPT.match(first.text) or (self._announces and _may_be_command(run)):
             self._add(Kind.CODE, run)
         elif len(run) > 1 and all(_FIELD.match(line.text) for line in run):
@@ -107,6 +110,14 @@ class _Reader:
                 run = run[1:]
             for entry in _entries(run):
                 self._read_entry(entry)
+
+    def _is_clause_title(self, line: Line, following: Line | None) -> bool:
+        """As in a licence: "4. Conveying Verbatim Copies.", with no other item just above or below."""
+        is_in_list = (
+            not following or _BULLET.match(following.text) or (self.blocks and self.blocks[-1].kind is Kind.ITEM)
+        )
+        is_capitalised = all(word[0].isupper() for word in line.text.split()[1:] if len(word) > 4)
+        return not is_in_list and bool(_SECTION.match(line.text)) and len(line.text) < 60 and is_capitalised
 
     def _read_entry(self, lines: list[Line]) -> None:
         first = lines[0]
@@ -129,12 +140,7 @@ class _Reader:
         pieces: list[Piece] = []
         start = lines[0].start
         for above, below in pairwise(lines):
-            # More than one line break means a page's end, or double spacing.
-            if (
-                above.page != below.page
-                or self._text.count("\n", above.end, below.start) > 1
-                or "\r\r" in self._text[above.end : below.start]
-            ):
+            if len(self._text[above.end : below.start + 1].splitlines()) > 2:  # a page's end, or double spacing
                 pieces += [*self._pieces(kind, start, above.end), Piece(above.end, below.start, "\n")]
                 start = below.start
         self.blocks.append(Block(kind, pieces + self._pieces(kind, start, lines[-1].end), level))
@@ -171,22 +177,28 @@ def _entries(run: list[Line]) -> Iterator[list[Line]]:
     """Splits where a list's item, an option or an answer begins."""
     start = 0
     for place, (above, line) in enumerate(pairwise(run), 1):
-        opens = False
-        if line.text[0] in "-*+•·◦▪oQA" or line.text[0].isdigit():
-            in_list = bool(_BULLET.match(run[start].text))
-            if bullet := _BULLET.match(line.text):
-                # A wrapped sentence may happen to put "67." or a dash at the start of a line.
-                is_aligned = in_list and line.indent <= run[start].indent
-                opens = is_aligned or above.text.endswith(":") or (bullet["number"] or "1")[:-1] in ("1", "")
-            else:
-                is_next_option = run[start].text[0] == line.text[0] == "-" and line.indent == run[start].indent
-                opens = (is_next_option and _term_length(run[start : min(place, start + 2)]) > 0) or bool(
-                    _SPEAKER.match(line.text)
-                )
-        if opens or (place == start + 1 and above.text.endswith("?") and above.text[0].isupper()):
+        first = run[start]
+        follows_question = above is first and above.text.endswith("?") and above.text[0].isupper()
+        is_next_option = (
+            first.text[0] == line.text[0] == "-"
+            and line.indent == first.indent
+            and _term_length(run[start : min(place, start + 2)]) > 0
+        )
+        if follows_question or is_next_option or _SPEAKER.match(line.text) or _opens_item(first, above, line):
             yield run[start:place]
             start = place
     yield run[start:]
+
+
+def _opens_item(first: Line, above: Line, line: Line) -> bool:
+    """A wrapped sentence may happen to put "67." or a dash at the start of a line."""
+    bullet = _BULLET.match(line.text)
+    if not bullet:
+        return False
+    if _BULLET.match(first.text) and (line.indent <= first.indent or not bullet["number"]):
+        return True
+    is_wrapped = len(above.text) > 50 and not ends_sentence(above.text)
+    return above.text.endswith(":") or (not is_wrapped and bullet["number"] in (None, "1.", "1)"))
 
 
 def _term_length(lines: list[Line]) -> int:
@@ -194,7 +206,7 @@ def _term_length(lines: list[Line]) -> int:
     first = lines[0]
     is_described_below = len(lines) > 1 and lines[1].indent >= first.indent + 3
     if option := _OPTION.match(first.text):
-        is_described_beside = option.end() < len(first.text) and len(lines[0].text[: option.end()]) < 60
+        is_described_beside = option.end() < len(first.text) and option.end() < 60
         return option.end() if is_described_below or is_described_beside else 0
     is_term = is_described_below and len(first.text) < 40 and "  " not in first.text and not first.text.endswith(".")
     return len(first.text) if is_term else 0

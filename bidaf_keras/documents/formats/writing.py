@@ -1,7 +1,7 @@
 """Writes the text that is extracted from a PDF, a Word file or a web page, and its layout with it."""
 
 from bidaf_keras.documents.layout import Block, Kind, Layout, Piece
-from bidaf_keras.documents.limits import MAX_DOCUMENT_CHARACTERS
+from bidaf_keras.documents.limits import MAX_DOCUMENT_CHARACTERS, MAX_ELEMENTS
 from bidaf_keras.documents.mending import plain_letters
 from bidaf_keras.documents.tables import table_blocks
 from bidaf_keras.errors import BiDAFError
@@ -17,6 +17,7 @@ class TextWriter:
         self._name = name
         self._parts: list[str] = []
         self._length = 0
+        self._elements = 0
         self._blocks: list[Block | tuple[list[list[list[Piece]]], bool | None]] = []
         self._pages: list[tuple[int, int | None]] = []
 
@@ -45,6 +46,9 @@ class TextWriter:
         return text, Layout(blocks, self._pages)
 
     def _runs(self, runs: list[Run]) -> Piece:
+        self._elements += 1
+        if self._elements > MAX_ELEMENTS:
+            raise BiDAFError(f"{self._name} has more than the limit of {MAX_ELEMENTS:,} paragraphs and cells.")
         start = self._length
         for words, page in runs:
             if page != (self._pages[-1][1] if self._pages else None):

@@ -1,0 +1,96 @@
+"""F1 on SQuAD's articles when they are saved in each format. Needs groff with gropdf, reportlab and python-docx."""
+
+import html
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import docx
+import matplotlib
+import numpy as np
+from reportlab import platypus
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase import pdfmetrics, ttfonts
+
+from benchmarks import question_sets
+from benchmarks.folders import parse_arguments
+from bidaf_keras import Document, Reader
+from bidaf_keras.answering.calibration import articles
+from bidaf_keras.data.scoring import score_answer
+
+
+def as_text(path: Path, title: str, paragraphs: list[str]) -> None:
+    path.write_text("\n\n".join(paragraphs), "utf-8")
+
+
+def with_groff(path: Path, title: str, paragraphs: list[str]) -> None:
+    """Justified and hyphenated, with ligatures, a running header and a footer. Its fonts lack some letters."""
+    escapes = str.maketrans({"\\": r"\e", "'": r"\(aq", "`": r"\(ga", "\n": " "})
+    lines = [f".ds LH {title}", ".ds CH", ".ds LF Collected articles", ".ds RF Page %", ".nr HY 1", ".nr LL 5i"]
+    lines += [".TL", title, *(f".PP\n\\&{text.translate(escapes).strip()}" for text in paragraphs)]
+    command = ["groff", "-Kutf8", "-ms", "-Tpdf"]
+    path.write_bytes(subprocess.run(command, input="\n".join(lines).encode(), capture_output=True, check=True).stdout)
+
+
+def with_reportlab(path: Path, title: str, paragraphs: list[str]) -> None:
+    """Two columns, ragged on the right, with page numbers."""
+    pdfmetrics.registerFont(ttfonts.TTFont("Sans", Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")))
+    body = ParagraphStyle("body", fontName="Sans", fontSize=9, leading=12, spaceAfter=6)
+    heading = ParagraphStyle("heading", body, fontSize=16, leading=20)
+    columns = [platypus.Frame(left, 60, 245, 720) for left in (45, 305)]
+    page = platypus.PageTemplate(frames=columns, onPage=lambda canvas, pdf: canvas.drawString(295, 30, str(pdf.page)))
+    story = [platypus.Paragraph(html.escape(text), body) for text in paragraphs]
+    pdf = platypus.BaseDocTemplate(str(path), pagesize=A4, pageTemplates=[page])
+    pdf.build([platypus.Paragraph(html.escape(title), heading), *story])
+
+
+def as_word(path: Path, title: str, paragraphs: list[str]) -> None:
+    document = docx.Document()
+    document.sections[0].footer.paragraphs[0].text = "Collected articles"
+    document.add_heading(title)
+    for text in paragraphs:
+        document.add_paragraph(text)
+    document.save(str(path))
+
+
+def as_html(path: Path, title: str, paragraphs: list[str]) -> None:
+    """With entities, links, navigation and a script."""
+    body = "".join(f"<p>{html.escape(text)}</p>\n" for text in paragraphs).replace(" of ", ' <a href="/of">of</a> ')
+    page = (
+        f"<!doctype html><title>{title}</title><script>var year = 1999;</script>"
+        f'<nav><a href="/">Home</a></nav><h1>{html.escape(title)}</h1>{body}<footer>Collected articles</footer>'
+    )
+    path.write_text(page, "ascii", "xmlcharrefreplace")
+
+
+WRITERS: dict[str, Callable[[Path, str, list[str]], None]] = {
+    "plain.txt": as_text,
+    "groff.pdf": with_groff,
+    "reportlab.pdf": with_reportlab,
+    "word.docx": as_word,
+    "page.html": as_html,
+}
+
+
+def main() -> None:
+    arguments = parse_arguments(__doc__)
+    reader, parts = Reader.load(arguments.model), question_sets.squad(arguments.data)
+    examples = parts.tuning if arguments.tuning else parts.held_out
+    asked = examples[:: arguments.every]
+    print(f"{len(asked):,} questions\n\n| File | EM | F1 |")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, write in WRITERS.items():
+            documents = {}
+            for title, paragraphs in articles(examples).items():
+                write(Path(folder, name), title.replace("_", " "), paragraphs)
+                documents[title] = Document.from_file(Path(folder, name))
+            answers = reader.answer_many((example.question, documents[example.title]) for example in asked)
+            scores = [score_answer(one.answer, example) for one, example in zip(answers, asked, strict=True)]
+            exact, f1 = 100 * np.mean(scores, axis=0)
+            print(f"| {name} | {exact:.1f} | {f1:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
