@@ -34,6 +34,8 @@ class ModelWatch:
         except Exception as error:  # whatever it is, the watch must outlive it
             cause = str(error) if isinstance(error, BiDAFError) else repr(error)
             fault = f"The model is not available. {cause}"
+        if self._closed.is_set():  # the two are often stopped together, which is no news
+            return fault
         previous, self.fault = self.fault, fault
         if fault and not previous:
             _log.warning(fault)

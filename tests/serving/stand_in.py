@@ -1,6 +1,7 @@
 """A stand-in for TF Serving: its documented REST and gRPC protocols on loopback, over a real export."""
 
 import json
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -30,9 +31,10 @@ def predict_over_rest(runtime, path, request):
 
 
 @contextmanager
-def serve(runtime):
+def serve(runtime, rest_port=0):
     """Each request takes the first of `faults`, if there is one, in place of the proper reply."""
     faults = []
+    connections = []
 
     def next_fault():
         fault = faults.pop(0) if faults else None
@@ -41,18 +43,36 @@ def serve(runtime):
         return fault
 
     class Rest(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"  # as the real server does, it keeps connections open
+        disable_nagle_algorithm = True
+
+        def handle(self):
+            connections.append(self.connection)
+            with suppress(ConnectionError):  # the client may have given up
+                super().handle()
+
+        def do_GET(self):
+            fault = next_fault()
+            if self.path != "/v1/models/bidaf":
+                self.reply(404, {"error": "Could not find any versions of model"}, fault)
+            else:
+                state = "LOADING" if fault == "loading" else "AVAILABLE"
+                self.reply(200, {"model_version_status": [{"version": "1", "state": state}]}, fault)
+
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             fault = next_fault()
-            status, reply = predict_over_rest(runtime, self.path, request)
+            self.reply(*predict_over_rest(runtime, self.path, request), fault)
+
+        def reply(self, status, reply, fault):
             if isinstance(fault, int):
                 status, reply = fault, {"error": "planned fault"}
             body = b"<html>" if fault == "html" else json.dumps(reply).encode()
-            with suppress(ConnectionError):  # the client may have given up
-                self.send_response(status)
-                self.send_header("Content-Length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body[:10] if fault == "cut" else body)
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body[:10] if fault == "cut" else body)
+            self.close_connection |= fault == "cut"
 
         def log_message(self, *_):
             pass
@@ -73,8 +93,14 @@ def serve(runtime):
     prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(Grpc(), rpc)
     rpc_port = rpc.add_insecure_port("127.0.0.1:0")
     rpc.start()
-    with ThreadingHTTPServer(("127.0.0.1", 0), Rest) as rest:
+    with ThreadingHTTPServer(("127.0.0.1", rest_port), Rest) as rest:
         threading.Thread(target=rest.serve_forever, args=(0.01,)).start()
-        yield SimpleNamespace(rest=f"http://127.0.0.1:{rest.server_port}", grpc=f"127.0.0.1:{rpc_port}", faults=faults)
-        rest.shutdown()
-    rpc.stop(0).wait()
+        addresses = {"rest": f"http://127.0.0.1:{rest.server_port}", "grpc": f"127.0.0.1:{rpc_port}"}
+        try:
+            yield SimpleNamespace(**addresses, rest_port=rest.server_port, faults=faults)
+        finally:
+            rest.shutdown()
+            for connection in connections:  # a server that stops takes its connections with it
+                with suppress(OSError):
+                    connection.shutdown(socket.SHUT_RDWR)
+            rpc.stop(0).wait()
