@@ -1,5 +1,6 @@
 """`serve`."""
 
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -50,6 +51,8 @@ def serve(files: Sequence[Path], model: str, provider: str, encoding: str | None
     with listen(settings) as listener:  # first, so that a port in use is found before the files are read
         server = make_server(_answerer(files, model, provider, encoding), settings, listener.getsockname()[0])
         _allow_many_connections()
+        # What is loaded by now stays. Set aside, it makes collections quick, and requests' garbage is freed sooner.
+        gc.freeze()
         # uvicorn sends a signal again once it has stopped for it. A stop that was asked for is no failure.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, server.handle_exit)
@@ -59,14 +62,18 @@ def serve(files: Sequence[Path], model: str, provider: str, encoding: str | None
 
 def _answerer(files: Sequence[Path], model: str, provider: str, encoding: str | None) -> "Answerer":
     from bidaf_keras.answering.reader import Reader
-    from bidaf_keras.documents.document import Document
+    from bidaf_keras.documents.collection import Collection
     from bidaf_keras.runtimes.loading import needs_framework
     from bidaf_keras.server.answerer import Answerer
 
     if needs_framework(model):
         load_framework()
     reader = Reader.load(model, provider=provider, timeout=_SERVER_TIMEOUT_SECONDS, retries=_SERVER_RETRIES)
-    return Answerer(reader, [Document.from_file(path, encoding) for path in files] or None)
+    if not files:
+        return Answerer(reader)
+    served = Collection.from_paths(files, encoding)
+    note(f"Read {len(served):,} {'document' if len(served) == 1 else 'documents'}.")
+    return Answerer(reader, served)
 
 
 def _allow_many_connections() -> None:

@@ -10,6 +10,7 @@ from bidaf_keras.answering.candidates import best_candidates
 from bidaf_keras.answering.explanation import render_explanation
 from bidaf_keras.answering.reader import Reader, finder_of
 from bidaf_keras.answering.requests import Context, Request
+from bidaf_keras.documents.collection import Collection
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.runtime import Logits, TokenIdRuntime
 from bidaf_keras.server.excerpts import excerpt
@@ -39,13 +40,13 @@ class Job(NamedTuple):
 class Answerer:
     """`served` is what a query with no context is asked of."""
 
-    def __init__(self, reader: Reader, served: Any = None) -> None:
+    def __init__(self, reader: Reader, served: Collection | None = None) -> None:
         self.served = served
         self._reader = reader
         self._finder = finder_of(reader)
         self.has_attention = isinstance(self._finder.runtime, TokenIdRuntime)
         # Whatever is made on first use is made now, and not while the first user waits.
-        self._finder.find("Is it ready?", "It is ready." if served is None else served)
+        self._finder.find("Is the service ready?", served or "It is ready.")
         self.watch = ModelWatch(self._finder)
 
     def replies(self, jobs: list[Job]) -> list[Response]:
@@ -68,7 +69,7 @@ class Answerer:
         question, context = job.query.question, self._context(job.query)
         if job.wanted == "attention":
             return HTMLResponse(replace_surrogates(render_explanation(self._reader, question, context)))
-        return self._finder.request(question, context)
+        return self._finder.request(question, context, job.query.top_k)
 
     def _context(self, query: Query) -> Context:
         if query.context is not None:
@@ -96,7 +97,7 @@ class Answerer:
         if job.wanted == "answers":
             return json_reply({"answers": [vars(answer) for answer in answers]})
         pairs = zip(answers, candidates, strict=False)  # candidates that score too low have no answer
-        found = [vars(answer) | excerpt(answer, one.passage.document.text) for answer, one in pairs if answer.answer]
+        found = [vars(answer) | excerpt(one) for answer, one in pairs if answer.answer]
         return json_reply({"answers": found})
 
 

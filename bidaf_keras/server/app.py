@@ -47,7 +47,7 @@ class _Routes:
         return await self._ask(request, "attention")
 
     async def about(self) -> Response:
-        documents = 0 if self._answerer.served is None else len(self._answerer.served)
+        documents = len(self._answerer.served or ())
         return json_reply({"documents": documents, "has_attention": self._answerer.has_attention})
 
     async def health(self) -> Response:

@@ -1,5 +1,6 @@
 """The OpenAPI description of each public route."""
 
+import re
 from typing import Any
 
 from starlette.responses import PlainTextResponse
@@ -55,11 +56,20 @@ def metrics(settings: ServiceSettings) -> dict[str, Any]:
 
 
 def complete(openapi: dict[str, Any], settings: ServiceSettings) -> None:
-    """Add what the routes above refer to."""
+    """Add what FastAPI cannot work out from the routes."""
     components = openapi["components"]
     components["schemas"] |= {"Query": Query.model_json_schema(), "Error": Error.model_json_schema()}
+    _describe_fields(components["schemas"]["Answer"])
     if settings.token:
         components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+
+
+def _describe_fields(schema: dict[str, Any]) -> None:
+    """Moves each entry under a docstring's "Attributes:" to its field."""
+    schema["description"], _, attributes = schema["description"].partition("\n\nAttributes:")
+    for name, meaning in re.findall(r"\n {4}(\w+): (.*(?:\n {8}.*)*)", attributes):
+        if name in schema["properties"]:
+            schema["properties"][name]["description"] = " ".join(meaning.split())
 
 
 def _errors(causes: dict[int, str]) -> dict[int, dict[str, Any]]:

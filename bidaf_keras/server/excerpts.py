@@ -1,20 +1,29 @@
-"""The text around an answer, for the page. It is cut here because JavaScript does not count code points."""
+"""An answer in its passage, for the page. It is cut here because JavaScript does not count code points."""
 
 import re
 
-from bidaf_keras.answering.answers import Answer
+import numpy as np
+
+from bidaf_keras.answering.candidates import Candidate
+from bidaf_keras.documents.layout import BARRIER
 
 _REACH = 240  # characters on each side
-_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\f")
+_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
 
 
-def excerpt(answer: Answer, text: str) -> dict[str, str]:
-    """What stands before and after the answer in its paragraph. An ellipsis marks where that was cut short."""
-    first, last = max(answer.start - _REACH, 0), answer.end + _REACH
-    *earlier, before = _PARAGRAPH_BREAK.split(text[first : answer.start])
-    after, *later = _PARAGRAPH_BREAK.split(text[answer.end : last])
-    if first > 0 and not earlier:
-        before = "… " + re.sub(r"^\S{0,30}\s+", "", before)
-    if last < len(text) and not later:
-        after = re.sub(r"\s+\S{0,30}$", "", after) + " …"
-    return {"before": before.lstrip(), "after": after.rstrip()}
+def excerpt(candidate: Candidate) -> dict[str, str]:
+    """The answer's paragraph as the model read it, without markup. An ellipsis marks where it was cut short."""
+    passage, prose = candidate.passage, candidate.passage.content.text
+    token_starts = passage.bounds[:, 0]
+    in_answer = (passage.segments >= 0) & (candidate.start <= token_starts) & (token_starts < candidate.end)
+    offsets = passage.content.offsets[np.flatnonzero(in_answer)]
+    start, end = int(offsets[0, 0]), int(offsets[-1, 1])
+
+    before = _PARAGRAPH_BREAK.split(prose[:start])[-1].lstrip()
+    after = _PARAGRAPH_BREAK.split(prose[end:])[0].rstrip()
+    if len(before) > _REACH:
+        before = "… " + re.sub(r"^\S{0,30}\s+", "", before[-_REACH:])
+    if len(after) > _REACH:
+        after = re.sub(r"\s+\S{0,30}$", "", after[:_REACH]) + " …"
+    parts = {"before": before, "marked": prose[start:end], "after": after}
+    return {name: text.replace(BARRIER, "") for name, text in parts.items()}

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from bidaf_keras import Collection, Document
 from bidaf_keras.publishing.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
 from bidaf_keras.server.schemas import MAX_TEXTS
 from tests.helpers import CONTEXT, QUESTION
@@ -23,6 +24,13 @@ def test_concurrent_clients_get_the_librarys_answers(service, reader):
     with ThreadPoolExecutor(16) as pool:
         served = list(pool.map(lambda pair: service.answers(question=pair[0], context=pair[1], top_k=2), pairs))
     assert served == [as_served(reader.top_answers(*pair, k=2)) for pair in pairs]
+
+
+def test_without_a_context_the_served_documents_answer(reader):
+    served = Collection([Document(f"The mill at Kirk opened in {1900 + year}.", f"{year}.txt") for year in range(12)])
+    expected = reader.top_answers("When did the mill open?", served, k=10)
+    with running(reader, served) as service:
+        assert service.answers(question="When did the mill open?", top_k=10) == as_served(expected)
 
 
 def test_below_min_score_there_is_no_answer(service):

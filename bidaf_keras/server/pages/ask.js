@@ -7,6 +7,8 @@ const LEVELS = [
   { from: 0.4, name: "middle", verdict: "uncertain" },
   { from: 0, name: "low", verdict: "probably wrong" },
 ];
+// The attention view is made to fill a window, and here it may have less than a phone's width.
+const FRAME_STYLE = "body { padding: 0 } .pair { grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)) }";
 
 const element = (id) => document.getElementById(id);
 
@@ -112,7 +114,7 @@ function card(answer) {
   const part = (selector) => item.querySelector(selector);
   const level = levelOf(answer);
   item.dataset.level = level.name;
-  part(".words").textContent = part("mark").textContent = answer.answer;
+  part(".words").textContent = part("mark").textContent = answer.marked;
   part(".before").textContent = answer.before;
   part(".after").textContent = answer.after;
   part(".verdict").textContent = `${answer.score.toFixed(2)}, ${level.verdict}`;
@@ -161,7 +163,11 @@ element("unlock").addEventListener("submit", async (event) => {
 });
 element("sources").addEventListener("change", showSource);
 element("attention").addEventListener("toggle", showAttention);
-element("attention-view").addEventListener("load", fitAttention);
+element("attention-view").addEventListener("load", ({ target }) => {
+  const inside = target.contentDocument;
+  inside.head.appendChild(inside.createElement("style")).textContent = FRAME_STYLE;
+  fitAttention();
+});
 window.addEventListener("resize", fitAttention);
 
 learnAbout().catch((error) => show("status", "error", error.message));
