@@ -2,7 +2,7 @@
 
 import click
 
-from bidaf_keras.cli import answering, deploying, serving, training
+from bidaf_keras.cli import answering, deploying, serving, streaming, training
 from bidaf_keras.cli.console import show_log
 from bidaf_keras.cli.process import user_errors
 from bidaf_keras.version import __version__
@@ -20,6 +20,7 @@ for command in (
     answering.predict,
     answering.evaluate,
     answering.explain,
+    streaming.stream,
     serving.serve,
     training.train,
     training.average,

@@ -12,7 +12,7 @@ import click
 
 from bidaf_keras.cli import options
 from bidaf_keras.cli.console import note
-from bidaf_keras.cli.process import load_framework
+from bidaf_keras.cli.models import load_reader
 from bidaf_keras.errors import require_extra
 from bidaf_keras.server.settings import ServiceSettings
 
@@ -61,14 +61,10 @@ def serve(files: Sequence[Path], model: str, provider: str, encoding: str | None
 
 
 def _answerer(files: Sequence[Path], model: str, provider: str, encoding: str | None) -> "Answerer":
-    from bidaf_keras.answering.reader import Reader
     from bidaf_keras.documents.collection import Collection
-    from bidaf_keras.runtimes.loading import needs_framework
     from bidaf_keras.server.answerer import Answerer
 
-    if needs_framework(model):
-        load_framework()
-    reader = Reader.load(model, provider=provider, timeout=_SERVER_TIMEOUT_SECONDS, retries=_SERVER_RETRIES)
+    reader = load_reader(model, provider=provider, timeout=_SERVER_TIMEOUT_SECONDS, retries=_SERVER_RETRIES)
     if not files:
         return Answerer(reader)
     served = Collection.from_paths(files, encoding)

@@ -80,7 +80,7 @@ class _Routes:
 
 
 async def _unless_client_leaves(request: Request, reply: asyncio.Future[Response]) -> Response:
-    leaving = asyncio.ensure_future(request.receive())  # after the body, no other message can come
+    leaving: asyncio.Future = asyncio.ensure_future(request.receive())  # after the body, no other message can come
     try:
         await asyncio.wait([reply, leaving], return_when=asyncio.FIRST_COMPLETED)
         if not reply.done():

@@ -92,7 +92,7 @@ def take_picture(path):
         with command("handbook", cwd=folder) as (_, service, _), open_browser() as page:
             page.open(service.url, width=860, height=900)
             wait_until(page.one("#use-served").is_displayed)
-            page.ask("How long does a pump's warranty last?")
+            page.ask("How long is the warranty on a pump?")
             page.status("done")
             page.one("body").screenshot(str(path))
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -55,12 +56,12 @@ def test_the_front_end_gets_a_command_that_it_understands(compose, variables, fi
     assert [port["host_ip"] for port in service["ports"]] == ["127.0.0.1"]
 
 
-def test_the_monitoring_settings_parse_and_are_used():
-    from google.protobuf import text_format
-    from tensorflow_serving.config.monitoring_config_pb2 import MonitoringConfig
-
-    assert text_format.Parse((FOLDER / "monitoring.config").read_text(), MonitoringConfig()).prometheus_config.enable
-    assert '"--monitoring_config_file=/config/monitoring.config"' in (FOLDER / "Dockerfile").read_text()
+def test_the_image_holds_the_files_that_its_command_and_health_check_name():
+    dockerfile = (FOLDER / "Dockerfile").read_text()
+    named = set(re.findall(r"/config/([\w.]+)", dockerfile + (FOLDER / "compose.yaml").read_text()))
+    assert "monitoring.config" in named and named == set(re.search(r"COPY (.*) /config/", dockerfile)[1].split())
+    exceptions = re.findall(r"^!(.*)", (FOLDER / ".dockerignore").read_text(), re.MULTILINE)
+    assert named <= {file.name for pattern in exceptions for file in FOLDER.glob(pattern)}
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")

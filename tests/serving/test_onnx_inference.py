@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from bidaf_keras import Answer
+from bidaf_keras.cli.json_lines import answer_fields
 from bidaf_keras.runtimes.onnx_runtime import _has_cuda_driver
-from serving import onnx_inference
 from tests.helpers import CONTEXT, QUESTION, ROOT, python
 
 SCRIPT = ROOT / "serving/onnx_inference.py"
@@ -18,9 +18,10 @@ def results(output):
     return [json.loads(line, parse_constant=pytest.fail) for line in output.splitlines()]
 
 
-def test_bad_lines_are_reported_and_the_others_answered():
+@pytest.mark.parametrize("program", [[SCRIPT], ["-m", "bidaf_keras", "stream"]], ids=["script", "command"])
+def test_bad_lines_are_reported_and_the_others_answered(program):
     lines = [GOOD, "{oops", "", '{"question": " ", "context": "a"}', "[1]", GOOD]
-    result = python(SCRIPT, "--batch-size", 4, input="\n".join(lines), status=1)
+    result = python(*program, "--batch-size", 4, input="\n".join(lines), status=1)
     outcomes = [(one["line"], one.get("answer", "error" in one)) for one in results(result.stdout)]
     assert outcomes == [(1, "1874"), (2, True), (4, True), (5, True), (6, "1874")]
     assert "Line 4: The question is blank." in result.stderr
@@ -43,7 +44,7 @@ def test_a_named_encoding_and_ids_that_json_cannot_hold(tmp_path):
 
 
 def test_a_score_that_is_no_number_is_an_error():
-    assert set(onnx_inference.answer_fields(Answer("a", float("nan"), 0, 1))) == {"error"}
+    assert set(answer_fields(Answer("a", float("nan"), 0, 1))) == {"error"}
 
 
 @pytest.mark.parametrize("arguments", [["--model", "\x1b[2J"], ["a", "\x1b[2J"]])
@@ -58,6 +59,22 @@ def test_a_closed_stream(closed, status, lines):
     result = subprocess.run(command, input=f"oops\n{GOOD}\n", capture_output=True, encoding="utf-8")
     assert (result.returncode, len(results(result.stdout))) == (status, lines)
     assert "Traceback" not in result.stderr
+
+
+def test_input_that_breaks_off_or_is_missing_gives_status_2(tmp_path):
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(f"{GOOD}\n".encode())[:-12])
+    for name in ("cut.gz", "absent"):
+        [message] = python(SCRIPT, tmp_path / name, status=2).stderr.splitlines()
+        assert message.startswith("Error: ")
+
+
+def test_a_reader_that_leaves_is_no_error():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, SCRIPT, "--batch", "1"], **pipes) as process:  # a shortened flag
+        process.stdout.close()
+        process.stdin.write(f"{GOOD}\n".encode())
+        process.stdin.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
 def test_a_line_is_answered_before_the_next_arrives():
