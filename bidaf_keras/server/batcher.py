@@ -88,7 +88,8 @@ class Batcher(Generic[Job, Result]):
             batch = {future: self._waiting.pop(future) for future in futures}
             is_heavy = batch[futures[0]].is_heavy
             self._is_heavy_running |= is_heavy
-            self._changed.notify()  # for what is left
+            if self._waiting:
+                self._changed.notify()
 
         self._complete({future: waiting.job for future, waiting in batch.items() if _begins(future, waiting.since)})
         if is_heavy:
