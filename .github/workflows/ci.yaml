@@ -62,5 +62,5 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install --editable . hypothesis pytest uv
+      - run: python -m pip install --editable ".[serve]" hypothesis pytest uv  # the tests make their own plain install
       - run: python -m pytest tests/test_packaging.py tests/server/test_installed.py

@@ -1,7 +1,6 @@
 """`serve`."""
 
 import gc
-import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -46,6 +45,8 @@ def serve(files: Sequence[Path], model: str, provider: str, encoding: str | None
     """
     require_extra("serve", "bidaf serve", "fastapi", "httptools", "prometheus_client", "uvicorn")
     settings = ServiceSettings(**chosen)
+    import signal
+
     from bidaf_keras.server.running import listen, make_server, url_of
 
     with listen(settings) as listener:  # first, so that a port in use is found before the files are read

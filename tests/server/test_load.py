@@ -40,9 +40,10 @@ def test_a_lone_request_starts_at_once_and_those_that_wait_share_a_batch(model):
 @pytest.mark.parametrize(("error", "status"), [(RuntimeError("secret"), 500), (BiDAFError("Refused."), 502)])
 def test_a_bad_request_harms_no_other_in_its_batch(model, log, error, status):
     model.fails_on["secret"] = error
+    queries = asking("When was it built?", " ", "A secret?", "How tall is it?")
     with running(model.reader, threads=1) as service:
         with model.held():
-            connections = [occupy(service, model), *line_up(service, asking("When?", " ", "A secret?", "How tall?"))]
+            connections = [occupy(service, model), *line_up(service, queries)]
         replies = list(map(reply_on, connections))
         assert service.get("/health").status == 200
     assert [code for code, _ in replies] == [200, 200, 422, status, 200]
