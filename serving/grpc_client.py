@@ -40,7 +40,7 @@ def main() -> None:
     try:
         print(json.dumps(ask(arguments.address, arguments.question, arguments.context, arguments.timeout)))
     except grpc.RpcError as error:
-        print(f"Error: {arguments.address}: {error.code().name}: {error.details()}", file=sys.stderr)
+        print(f"Error: {arguments.address}: {error.code().name}: {error.details()!r}", file=sys.stderr)
         sys.exit(2)
 
 

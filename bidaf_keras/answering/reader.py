@@ -44,7 +44,7 @@ class Reader:
                 of a TF Serving server.
             threads: How many batches `answer_many` runs at once; by default one for each core.
             provider: Where ONNX Runtime computes: "cpu", "cuda", or "auto" for CUDA where it works.
-            timeout: Seconds to wait for a server's reply.
+            timeout: Seconds to wait for a server's reply, in each attempt.
             retries: How often to ask again when a server is busy or out of reach.
         """
         if threads is not None and threads < 1:

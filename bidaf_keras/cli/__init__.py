@@ -34,4 +34,5 @@ for command in (
 
 def main() -> None:
     with user_errors():
-        app(prog_name="bidaf")
+        # Not standalone, so that click's errors too are shown without their control characters.
+        app(prog_name="bidaf", standalone_mode=False)

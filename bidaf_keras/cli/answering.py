@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING
 import click
 
 from bidaf_keras.cli import options
-from bidaf_keras.cli.console import note
-from bidaf_keras.cli.process import load_framework
+from bidaf_keras.cli.console import note, print_path
+from bidaf_keras.cli.models import load_reader
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.support.atomic import check_output, new_file
 
 if TYPE_CHECKING:
     from bidaf_keras.answering.answers import Answer
-    from bidaf_keras.answering.reader import Reader
     from bidaf_keras.documents.document import Document
 
 _files = click.argument("files", nargs=-1, type=options.PATH)
@@ -52,7 +51,7 @@ def ask(
     '-', or no file and no --context, reads standard input.
     """
     documents = _documents(files, context, encoding)
-    answers = _reader(model, provider).top_answers(question, documents, top_k, min_score=min_score)
+    answers = load_reader(model, provider=provider).top_answers(question, documents, top_k, min_score=min_score)
     if as_json:
         print(json.dumps(list(map(dataclasses.asdict, answers)), indent=2))
     else:
@@ -73,17 +72,19 @@ def predict(
 ) -> None:
     """Answer every question of a data set.
 
-    DATA is JSON, JSON Lines, Parquet, CSV or TSV. A question may name a `file` or folder in place of a `context`.
+    DATA is JSON, JSON Lines, Parquet, CSV, TSV or Excel. A question may name a `file` or folder in place of a
+    `context`.
     """
     from bidaf_keras.answering import prediction
     from bidaf_keras.data.reading import read_examples
     from bidaf_keras.data.scoring import check_distinct_ids
 
-    check_output(output, [data])
     examples = read_examples(data, encoding)
+    documents = {Path(example.file) for example in examples if example.file}
+    check_output(output, [data, Path(model), *documents])
     check_distinct_ids(examples)
     with new_file(output) as draft:
-        answers = prediction.predict(_reader(model, provider, threads), examples, min_score)
+        answers = prediction.predict(load_reader(model, provider=provider, threads=threads), examples, min_score)
         by_id = {example.id: answer for example, answer in zip(examples, answers, strict=True)}
         draft.write_text(json.dumps(by_id, ensure_ascii=False, indent=1) + "\n", "utf-8", "backslashreplace")
     note(f"Wrote {len(by_id):,} answers to {output}.")
@@ -120,7 +121,7 @@ def evaluate(
     if predictions:
         scores = scoring.score_predictions(read_predictions(predictions), examples)
     else:
-        reader = _reader(model or "bundled", provider, threads)
+        reader = load_reader(model or "bundled", provider=provider, threads=threads)
         scores = scoring.score_answers(prediction.predict(reader, examples, min_score), examples)
     if as_json:
         print(json.dumps(scores, indent=2))
@@ -145,20 +146,11 @@ def explain(
     """
     from bidaf_keras.answering.explanation import render_explanation
 
-    check_output(output, files)
-    page = render_explanation(_reader(model, "auto"), question, _documents(files, context, encoding))
+    check_output(output, [*files, Path(model)])
+    page = render_explanation(load_reader(model), question, _documents(files, context, encoding))
     with new_file(output) as draft:
         draft.write_text(page, "utf-8", "replace")
-    print(output)
-
-
-def _reader(model: str, provider: str, threads: int | None = None) -> "Reader":
-    from bidaf_keras.answering.reader import Reader
-    from bidaf_keras.runtimes.loading import needs_framework
-
-    if needs_framework(model):
-        load_framework()
-    return Reader.load(model, provider=provider, threads=threads)
+    print_path(output)
 
 
 def _documents(files: Sequence[Path], context: str | None, encoding: str | None) -> "list[Document]":

@@ -29,6 +29,11 @@ def note(message: str) -> None:
         discard_output(sys.stderr)
 
 
+def print_path(path: Path) -> None:
+    """A script gets the path as it is, and a terminal gets it without control characters."""
+    print(visible(str(path)) if sys.stdout.isatty() else path)
+
+
 def discard_output(stream: TextIO) -> None:
     """For a stream that cannot be written to. Python would otherwise try again as it exits, and complain."""
     with Path(os.devnull).open("wb") as sink:

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from bidaf_keras.cli import options
+from bidaf_keras.cli.console import print_path
 from bidaf_keras.cli.process import keep_freed_memory, load_framework
 
 DEFAULT_TEACHER = "distilbert/distilbert-base-cased-distilled-squad"
@@ -40,8 +41,8 @@ DEFAULT_TEACHER = "distilbert/distilbert-base-cased-distilled-squad"
 def train(assignments: Sequence[str], config: Path | None, **given: Any) -> None:
     """Train or fine-tune a model.
 
-    DATA is one or more files of questions with answers, as JSON, JSON Lines, Parquet, CSV or TSV. The same
-    command resumes a run that was stopped.
+    DATA is one or more files of questions with answers, as JSON, JSON Lines, Parquet, CSV, TSV or Excel. The
+    same command resumes a run that was stopped.
     """
     from bidaf_keras.training.job import TrainingJob
     from bidaf_keras.training.recipes import parse_setting, read_settings
@@ -118,4 +119,4 @@ def download(names: Sequence[str], output: Path | None) -> None:
     from bidaf_keras.data.downloads import fetch
 
     for path in fetch(names, output):
-        print(path)
+        print_path(path)

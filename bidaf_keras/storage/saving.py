@@ -12,7 +12,7 @@ from bidaf_keras.errors import BiDAFError
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.loading import sha256
 from bidaf_keras.storage.model_data import ModelData
-from bidaf_keras.support.atomic import draft_folder, publish_folder
+from bidaf_keras.support.atomic import check_output, draft_folder, publish_folder
 from bidaf_keras.version import __version__
 
 _OWN_FILES = {
@@ -62,6 +62,7 @@ def write_manifest(data: ModelData, folder: Path, kind: str, **details: Any) -> 
 
 def check_replaceable(folder: Path, overwrite: bool, kind: str = "model") -> None:
     """Refuse to write over a model unasked, and over anything else at all."""
+    check_output(folder, [])
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     if not (folder / layout.MANIFEST).is_file():

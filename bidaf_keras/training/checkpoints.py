@@ -13,7 +13,7 @@ from bidaf_keras.network import named_weights
 from bidaf_keras.storage import layout
 from bidaf_keras.support.atomic import new_file
 from bidaf_keras.training.optimizers import WeightAverage
-from bidaf_keras.training.run_state import CHECKPOINT, RunState, read_arrays
+from bidaf_keras.training.run_state import RunState, read_arrays
 
 
 def _variables(model: BiDAF) -> dict[str, keras.Variable]:
@@ -27,9 +27,6 @@ def save_checkpoint(path: Path, state: RunState, model: BiDAF, average: WeightAv
         raise FloatingPointError
     arrays |= {f"average/{name}": value for name, value in average.values().items()}
     header = json.dumps({"format_version": layout.FORMAT_VERSION, **asdict(state)})
-    # A process killed in mid-write leaves its draft behind.
-    for stale in path.parent.glob(f".{CHECKPOINT}.*.partial"):
-        stale.unlink()
     with new_file(path) as draft, draft.open("wb") as file:
         np.savez(file, allow_pickle=False, state=np.array(header), **arrays)
 

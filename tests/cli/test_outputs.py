@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.helpers import CONTEXT, QUESTION, python, refusal
+from tests.helpers import CONTEXT, QUESTION, bidaf, refusal
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 
@@ -69,6 +69,18 @@ def test_a_files_name_is_spelled_out():
 
 
 def test_clicks_errors_are_spelled_out():
-    code = "from bidaf_keras.cli import app, user_errors\nwith user_errors(): app(standalone_mode=False)"
-    message = python("-c", code, "evaluate", "data.csv", "\x1b]0;title\a", status=2).stderr
+    message = bidaf("evaluate", "data.csv", "\x1b]0;title\a", status=2).stderr
     assert "Usage:" in message and "\\x1b]0;title\\x07" in message
+
+
+def test_a_document_that_a_question_names_is_not_replaced(tmp_path):
+    (tmp_path / "d.txt").write_text(CONTEXT)
+    (tmp_path / "data.csv").write_text(f"question,file\n{QUESTION},d.txt\n")
+    assert "also an input" in refusal("predict", tmp_path / "data.csv", "--output", tmp_path / "d.txt")
+    assert (tmp_path / "d.txt").read_text() == CONTEXT
+
+
+def test_the_model_is_not_replaced(folder):
+    (folder / "m.keras").write_text("weights")
+    for arguments in (["predict", folder / "data.csv"], ["explain", *ASK[1:]]):
+        assert "also an input" in refusal(*arguments, "--model", folder / "m.keras", "--output", folder / "m.keras")
