@@ -18,6 +18,7 @@ These names are the public interface, together with the `bidaf` command, the scr
 and the exports' inputs and outputs. Other modules may change. This page is made from the docstrings by
 `python -m scripts.write_api_reference`, and the tests run its examples.
 """
+_KERAS_HOOKS = {"compile_from_config", "save_own_variables"}  # Keras calls these, and users do not
 _SECTION = re.compile(r"(Args|Attributes|Returns|Raises):\n")
 
 
@@ -33,7 +34,7 @@ def reference() -> str:
         for member_name, member in vars(value).items() if inspect.isclass(value) else ():
             is_public = member_name == "__call__" or not member_name.startswith("_")
             is_code = inspect.isfunction(member) or isinstance(member, classmethod | property)
-            if is_public and is_code and member.__doc__:
+            if is_public and is_code and member.__doc__ and member_name not in _KERAS_HOOKS:
                 full_name = f"{name}.{member_name}"
                 parts += [f"### `{full_name}`\n", _describe(full_name, getattr(value, member_name))]
     return "\n".join(parts)
@@ -41,8 +42,8 @@ def reference() -> str:
 
 def _describe(name: str, value: Any) -> str:
     paragraphs = [_markdown(paragraph) for paragraph in inspect.cleandoc(value.__doc__).split("\n\n")]
-    is_error = inspect.isclass(value) and issubclass(value, Exception)
-    if callable(value) and not is_error:
+    paragraphs.sort(key=lambda paragraph: paragraph.startswith("```"))  # examples go last
+    if callable(value) and name not in ("BiDAFError", "Reader"):  # users never construct these two
         paragraphs.insert(0, f"```text\n{_signature(name, value)}\n```")
     return "\n\n".join(paragraphs) + "\n"
 
@@ -64,7 +65,8 @@ def _markdown(paragraph: str) -> str:
     body = textwrap.dedent(paragraph[heading.end() :])
     if heading[1] == "Returns":
         return f"Returns: {body}"
-    return re.sub(r"^(\S[^:\n]*): ", r"- `\1`: ", body, flags=re.MULTILINE)
+    title = "Arguments" if heading[1] == "Args" else heading[1]
+    return f"{title}:\n\n" + re.sub(r"^(\S[^:\n]*): ", r"- `\1`: ", body, flags=re.MULTILINE)
 
 
 if __name__ == "__main__":

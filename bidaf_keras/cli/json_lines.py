@@ -10,11 +10,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import chardet
-
 from bidaf_keras.answering.answers import Answer
 from bidaf_keras.answering.reader import Reader
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.support.files import decode
 
 MAX_LINE_CHARACTERS = 60_000_000
 
@@ -67,8 +66,7 @@ def line_text(line: Line, has_named_encoding: bool) -> str:
     data = line.text.lstrip("\ufeff").encode(errors="surrogateescape")
     if has_named_encoding or data.isascii():
         return data.decode()
-    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))
-    return data.decode(found["encoding"] or "utf-8")
+    return decode(data, f"Line {line.number}")
 
 
 def json_number(text: str) -> float | str:
@@ -84,7 +82,7 @@ def parse(line: Line, has_named_encoding: bool) -> tuple[dict[str, Any], tuple[s
     try:
         text = line_text(line, has_named_encoding)
         record = json.loads(text, strict=False, parse_float=json_number, parse_constant=lambda _: None)
-    except UnicodeError:
+    except (UnicodeError, BiDAFError):
         return result | {"error": "The line does not fit its encoding. Name the right one with --encoding."}, None
     except (ValueError, RecursionError) as error:
         return result | {"error": f"Malformed JSON: {error}"}, None

@@ -15,3 +15,16 @@ def test_the_example_goes_from_a_csv_file_to_both_exports(tmp_path):
     answers = dict(re.findall(r"^From (\w+): (.*)", output, re.MULTILINE))
     assert list(answers) == ["memory", "onnx", "saved_model"]
     assert len(set(answers.values())) == 1 and "1.7" in answers["memory"]
+
+
+def test_a_folder_is_asked():
+    questions = "How long is the warranty?\n\nWho won the chess final?\n"
+    first, second = python("examples/ask_a_folder.py", "examples/handbook", input=questions).stdout.splitlines()
+    assert first.startswith("two years") and first.endswith("manual.md)")
+    assert second == "The documents do not seem to say."
+
+
+def test_the_doubtful_answers_come_first():
+    lines = python("examples/review_doubtful.py", "examples/questions.csv").stdout.splitlines()
+    scores = [float(line.split()[0]) for line in lines]
+    assert len(scores) == 5 and scores == sorted(scores) and scores[0] < scores[-1]
