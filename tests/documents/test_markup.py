@@ -37,6 +37,7 @@ TABLES = {
     [
         ("It is **very _hot_** and ~~cold~~ `a_b`.", ["It is very hot and cold a_b."]),
         ("See [the *guide*](a_(b).md 'title') ![map](m.png) now.", ["See the guide now."]),
+        ("##\xa0Care\n\n-\xa0Rinse it.", ["HEADING Care", "ITEM Rinse it."]),
         ("See [the guide][g].\n\n[g]: https://example.org", ["See the guide."]),
         ("Write to <ann@example.org>.", ["Write to ann@example.org."]),
         (r"Multi\-AZ costs 2 \* 3 &euro; &amp; more\.", ["Multi-AZ costs 2 * 3 € & more."]),

@@ -53,7 +53,8 @@ def _spend(state: StateBlock, line: int, last_line: int, silent: bool) -> bool:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        self._text = text.replace("\0", "\ufffd")  # as the parser sees it
+        # NUL as the parser sees it. A no-break space after "#" or "-" is a slip of the keyboard, and looks right.
+        self._text = text.replace("\0", "\ufffd").replace("\xa0", " ")
         breaks = [match.span() for match in _LINE_BREAK.finditer(text)]
         self._starts = [0, *(end for _, end in breaks)]
         self._ends = [*(start for start, _ in breaks), len(text)]
