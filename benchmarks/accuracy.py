@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import question_sets
-from bidaf_keras import Example, Reader, read_examples
+from bidaf_keras import Collection, Example, Reader, read_examples
 from bidaf_keras.answering.calibration import RIGHT_FROM_F1
 from bidaf_keras.data.augmentation import keywords_only, with_typo
 from bidaf_keras.data.scoring import score_answer
@@ -33,8 +33,8 @@ class Results(NamedTuple):
         return f"| {name} | {len(self.f1):,} | {cells} | {self.words.mean():.1f} |"
 
 
-def measure(reader: Reader, examples: list[Example]) -> Results:
-    answers = reader.answer_many((example.question, example.context) for example in examples)
+def measure(reader: Reader, examples: list[Example], folder: Collection | None = None) -> Results:
+    answers = reader.answer_many((example.question, folder or example.context) for example in examples)
     rows = [
         (*score_answer(found.answer, example), found.score, len(found.answer.split()))
         for found, example in zip(answers, examples, strict=True)
@@ -104,6 +104,9 @@ def main() -> None:
     for name, examples in answerable_sets(arguments.data, arguments.part):
         results[name] = measure(reader, examples)
         print(results[name].row(name), flush=True)
+    aws = question_sets.whole_documents(arguments.data, "aws")
+    all_pages = Collection(dict.fromkeys(example.context for example in aws.tuning + aws.held_out))
+    print(measure(reader, getattr(aws, arguments.part), all_pages).row("aws, as one folder"))
     documents = [results[name] for name in question_sets.DOCUMENT_SETS]
     print(f"\nMean F1 of the three sets of documents: {100 * np.mean([one.f1.mean() for one in documents]):.1f}")
     print_what_scores_are_worth(

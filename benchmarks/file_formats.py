@@ -1,5 +1,6 @@
-"""F1 on SQuAD's articles when they are saved in each format. Needs groff with gropdf, reportlab and python-docx."""
+"""F1 on SQuAD's articles when they are saved in each format. Needs the `test` extra, and groff with gropdf."""
 
+import argparse
 import html
 import subprocess
 import tempfile
@@ -15,7 +16,6 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics, ttfonts
 
 from benchmarks import question_sets
-from benchmarks.folders import parse_arguments
 from bidaf_keras import Document, Reader
 from bidaf_keras.answering.calibration import articles
 from bidaf_keras.data.scoring import score_answer
@@ -75,10 +75,12 @@ WRITERS: dict[str, Callable[[Path, str, list[str]], None]] = {
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__)
-    reader, parts = Reader.load(arguments.model), question_sets.squad(arguments.data)
-    examples = parts.tuning if arguments.tuning else parts.held_out
-    asked = examples[:: arguments.every]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("--model", default="bundled")
+    arguments = parser.parse_args()
+    reader, examples = Reader.load(arguments.model), question_sets.squad(arguments.data).held_out
+    asked = examples[::6]
     print(f"{len(asked):,} questions\n\n| File | EM | F1 |")
     with tempfile.TemporaryDirectory() as folder:
         for name, write in WRITERS.items():

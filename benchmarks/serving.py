@@ -123,7 +123,7 @@ async def one_client(service: Service, reader: Reader, examples: list[Example]) 
     connection.writer.close()
     ours, theirs = statistics.median(served), statistics.median(library.milliseconds)
     print(f"One client: median {ours:.2f} ms, against {theirs:.2f} ms for Reader.answer")
-    print(f"  {ours - theirs:+.2f} ms (aim: within 2)")
+    print(f"  {ours - theirs:+.2f} ms")
     library.print_cpu_time(service.cpu_seconds() - cpu_started)
 
 
@@ -157,7 +157,7 @@ async def many_clients(service: Service, reader: Reader, examples: list[Example]
 
     rate, library_rate = len(examples) / served_seconds, 1000 / statistics.mean(library.milliseconds)
     print(f"{CLIENTS} clients: {rate:.0f} a second, against {library_rate:.0f} for Reader.answer")
-    print(f"  {rate / library_rate:.2f} times (aim: at least 1.5)")
+    print(f"  {rate / library_rate:.2f} times")
     print(f"  {equal:,} of {len(examples):,} answers equal the library's; scores differ by at most {score_gap:.0e}")
     library.print_cpu_time(service.cpu_seconds() - cpu_started)
     return rate
@@ -204,10 +204,10 @@ async def overload(service: Service, requests: list[bytes], capacity: float, cou
     rate = count / seconds
     print(f"Overload: {count:,} requests at {rate:.0f} a second, {rate / capacity:.1f} times what it can answer")
     print(f"  {answered:,} answers ({answered / seconds:.0f} a second) and {refused:,} with 503")
-    print(f"  anything else: {dict(outcomes) or 0} (aim: 0)")
+    print(f"  anything else: {dict(outcomes) or 0}")
     median, longest = statistics.median(health_times), max(health_times)
     print(f"  /health replied to all {len(health_times):,} checks: median {median:.1f} ms, longest {longest:.0f} ms")
-    print(f"  MB after each tenth: {', '.join(f'{size:.0f}' for size in megabytes)} (aim: flat)")
+    print(f"  MB after each tenth: {', '.join(f'{size:.0f}' for size in megabytes)}")
 
 
 async def bad_clients(service: Service, requests: list[bytes]) -> None:
