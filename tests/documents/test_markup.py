@@ -1,5 +1,6 @@
 import textwrap
 import time
+import timeit
 
 import pytest
 from hypothesis import assume, given, settings
@@ -210,11 +211,13 @@ SLOW_SHAPES += ["a\n\n", "# a\n", "a?\n\n", "a:\n\n$ b\n\n", "\n", "\t", "a.", "
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.md", "a.txt"])
 def test_preparing_takes_linear_time(tmp_path, name):
-    def seconds(text):
-        started = time.process_time()
+    def prepare(text):
         document = prepared(saved(tmp_path / name, text))
         document.passage(len(document.index) - 1)
-        return time.process_time() - started
+
+    def seconds(text):
+        # timeit pauses the garbage collector, whose full pass takes half a second once TensorFlow is loaded.
+        return timeit.timeit(lambda: prepare(text), timer=time.process_time, number=1)
 
     seconds("# Loads *the* parsers.")
     for shape in SLOW_SHAPES:

@@ -28,7 +28,7 @@ def test_a_zip_of_several_files_needs_a_name(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"%PDF-1.7 ...", "is a PDF"),
+        (b"%PDF-1.7 ...", "is a damaged or incomplete PDF"),
         (b"\x7fELF" + bytes(range(256)), "binary file"),
         (gzip.compress(b"text " * 100, mtime=0)[:-12], "damaged or incomplete"),
         ("é é\né".encode()[:-1], "line 2: the text is not valid utf-8"),
