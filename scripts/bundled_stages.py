@@ -36,6 +36,30 @@ STAGES = [
         },
         {"learning_rate": 1.2e-3, "relevance": True, "negatives": 0.4, "augment": 0.3, "seed": 2},
     ),
+    # Larger batches and more dropout win back accuracy on SQuAD.
+    Stage(
+        "3-settling",
+        {
+            SQUAD: 140_000,
+            "squad/train-v2.0-unanswerable.json.gz": 43_400,
+            "more/nq-train.json.gz": 4_300,
+            "more/tydiqa-train.json.gz": 3_700,
+            "more/fairytaleqa-train.json.gz": 3_000,
+            "more/sleepqa-train.json.gz": 2_000,
+            "more/selqa-train.json.gz": 2_400,
+            "more/tweetqa-train.json.gz": 1_200,
+        },
+        {
+            "learning_rate": 1.2e-3,
+            "batch_size": 128,
+            "dropout": 0.15,
+            "word_dropout": 0.15,
+            "relevance": True,
+            "negatives": 0.2,
+            "augment": 0.2,
+            "seed": 3,
+        },
+    ),
 ]
 # Each stage's share of the final weights, the last stage first. An earlier one gives back what later ones forget.
 AVERAGE = {"2-relevance": 0.7, "1-lean": 0.3}
