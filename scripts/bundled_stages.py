@@ -62,7 +62,7 @@ STAGES = [
     ),
 ]
 # Each stage's share of the final weights, the last stage first. An earlier one gives back what later ones forget.
-AVERAGE = {"2-relevance": 0.7, "1-lean": 0.3}
+AVERAGE = {"3-settling": 0.75, "1-lean": 0.25}
 
 
 def bidaf(*arguments: object) -> None:

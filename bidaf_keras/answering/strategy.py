@@ -9,13 +9,13 @@ class Strategy(NamedTuple):
     most_passages: int
     ranking_margin: float  # a passage that ranks this far below the best is not read
     ranking_weight: float  # of a passage's ranking score, which is added to its spans' logits
-    sentence_weight: float = 0.6  # of how well a span's sentence matches the question
-    command_weight: float = 6.0  # for a command, path or option, where the question asks how to do something
+    sentence_weight: float = 1.0  # of how well a span's sentence matches the question
+    command_weight: float = 3.0  # for a command, path or option, where the question asks how to do something
 
 
 # Without the relevance loss, logits from different passages hardly compare, so the ranking must weigh in more.
 _PLAIN = Strategy(most_passages=3, ranking_margin=float("inf"), ranking_weight=2.0)
-_WITH_RELEVANCE = Strategy(most_passages=8, ranking_margin=3.3, ranking_weight=2.0)
+_WITH_RELEVANCE = Strategy(most_passages=8, ranking_margin=3.3, ranking_weight=1.5)
 
 
 def strategy_for(config: BiDAFConfig) -> Strategy:
