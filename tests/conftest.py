@@ -16,8 +16,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m looks at the marks
 def pytest_collection_modifyitems(items):
-    """Training takes longest, so it starts first and the workers finish together."""
+    for item in items:
+        if "exported" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+    # Training takes longest, so it starts first and the workers finish together.
     items.sort(key=lambda item: item.path.parent.name != "training")
 
 

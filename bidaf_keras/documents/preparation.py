@@ -28,6 +28,7 @@ READ_WHOLE_TOKENS = 800
 
 _BARRIER = re.compile(f"{BARRIER}+|{BLANK_LINE.pattern}")
 _START = itemgetter(0)
+_PROMPTS = ("$", "#")  # a shell's, which are no part of an answer
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,12 @@ class PreparedText:
             if compounds := compound_spans(content.text):
                 _widen(bounds, [(first + start, last + start) for first, last in compounds])
         literals = [(first + start, last + start) for first, last in names]
-        literals += prose.commands[bisect_left(prose.commands, (start,)) : bisect_left(prose.commands, (end,))]
+        commands = prose.commands[bisect_left(prose.commands, (start,)) : bisect_left(prose.commands, (end,))]
+        for command_start, _ in commands:
+            before = int(bounds[:, 0].searchsorted(command_start)) - 1
+            if before >= 0 and content.tokens[before] in _PROMPTS:
+                segments[before] = -1
+        literals += commands
         is_literal = _widen(bounds, literals) if literals else None
         if prose.offsets:
             bounds, is_added = prose.offsets.to_text(bounds)

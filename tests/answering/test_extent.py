@@ -34,6 +34,7 @@ def test_many_likely_ends_outweigh_the_likeliest_but_not_across_a_barrier():
     assert safest_extent(best, logits, np.zeros(7, int), 2) == best
 
 
-def test_a_how_to_question_gets_the_whole_command(reader):
-    text = "The kiln has timers.\n\nTo list all the timers, run the command:\n\n    $ kiln list --all timers\n"
+@pytest.mark.parametrize("prompt", ["$ ", "# ", ""])
+def test_a_how_to_question_gets_the_whole_command_without_its_prompt(reader, prompt):
+    text = f"The kiln has timers.\n\nTo list all the timers, run the command:\n\n    {prompt}kiln list --all timers\n"
     assert reader.answer("How do I list the timers?", text).answer == "kiln list --all timers"

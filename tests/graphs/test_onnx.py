@@ -28,6 +28,7 @@ def check_graph(path, config):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_the_graph_has_native_lstms_and_matches_keras(tmp_path, variant):
     model = tiny_model(variant, frozen=variant != "no answer")

@@ -48,6 +48,7 @@ def test_the_pinned_server_has_every_op_on_a_cpu(exported, tmp_path):
     assert check_export.unknown_ops(tmp_path) == ["CudnnRNNV3", "MatMul.newer"]
 
 
+@pytest.mark.slow
 @needs_compiler
 def test_the_release_script_publishes_the_next_version(tmp_path):
     (tmp_path / "saved_model/9").mkdir(parents=True)
