@@ -16,7 +16,7 @@ os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 if "keras" not in sys.modules:
-    # TensorFlow reads this when it is imported, and leaves oneDNN off on AMD processors unless told.
+    # TensorFlow reads this when it is imported, and leaves oneDNN off on some AMD processors unless told.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     installed = [name for name in ("tensorflow", "torch", "jax") if find_spec(name)]
     if installed and "tensorflow" not in installed:
