@@ -28,6 +28,12 @@ def corrupt_one_weight(serialized):
     return graph.SerializeToString()
 
 
+def size_without_tables(model):
+    """Tables are looked up and never multiplied, so int8 leaves them as they are."""
+    tables = {node.input[0] for node in model.graph.node if node.op_type == "Gather"}
+    return model.ByteSize() - sum(one.ByteSize() for one in model.graph.initializer if one.name in tables)
+
+
 @pytest.mark.slow
 def test_a_corrupt_weight_fails_the_gate_and_nothing_is_published(tmp_path, monkeypatch, exported):
     def corrupt_graph(data, int8, convert=onnx_graph.onnx_graph):
@@ -64,7 +70,9 @@ def test_int8_is_gated_by_its_answers_and_adds_the_next_version(tmp_path, export
     int8 = [one for one in release.export_model("bundled", output, int8=True) if one.runtime == "onnx int8"]
     assert int8 and all(one.passed and one.max_difference > 1e-4 for one in int8)
     assert layout.saved_model_versions(output / "saved_model") == [1, 2]
-    assert (output / "onnx/model.onnx").stat().st_size < 0.5 * (exported / "onnx/model.onnx").stat().st_size
+    quantized, plain = (onnx.load(one / "onnx/model.onnx", load_external_data=False) for one in (output, exported))
+    assert size_without_tables(quantized) < 0.4 * size_without_tables(plain)
+    assert "LSTM" not in {node.op_type for node in quantized.graph.node}
     assert Reader.load(output).answer(QUESTION, CONTEXT).answer == "1874"
     other = BiDAF.load("bundled")
     other.get_layer("span_output").start_kernel.assign(-other.get_layer("span_output").start_kernel)
