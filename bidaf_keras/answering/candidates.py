@@ -73,28 +73,31 @@ def best_candidates(request: Request, logits: list[Logits], config: BiDAFConfig,
         leaning = [(start + added, end) for (start, end), added in zip(logits, request.leanings, strict=True)]
     by_passage = [_spans_of_passage(request, place, leaning[place], config, k) for place in range(len(logits))]
     leaders = [found[0] for found in by_passage]
+    # The first answer comes from the passages that every k reads, so that it and its score never depend on k.
+    main_leaders = leaders[: len(leaders) - request.spares]
 
-    chosen: list[_Found] = []
-    everything = [one for found in by_passage for one in found]
-    for one in sorted(everything, key=lambda one: (-_supported_total(one, leaders), -one.total)):
-        if request.is_open and not chosen:
-            span = safest_extent(one.span, leaning[one.place], one.passage.segments, config.max_answer_tokens)
-            extended = _found(request, one.place, span)
-            chosen.append(one._replace(start=extended.start, end=extended.end))
-        is_new = not any(one.agrees_with(other) for other in chosen)
-        if len(chosen) < k and is_new and not (chosen and _is_scrap(one.wording)):
+    first = max(main_leaders, key=lambda one: _strength(one, main_leaders))
+    if request.is_open:
+        span = safest_extent(first.span, leaning[first.place], first.passage.segments, config.max_answer_tokens)
+        extended = _found(request, first.place, span)
+        first = first._replace(start=extended.start, end=extended.end)
+    chosen = [first]
+    everything = [one for found in by_passage for one in found] if k > 1 else []
+    for one in sorted(everything, key=lambda one: _strength(one, leaders), reverse=True):
+        if len(chosen) < k and not _is_scrap(one.wording) and not any(one.agrees_with(other) for other in chosen):
             chosen.append(one)
 
     candidates = []
     for one in chosen:
-        on_its_side = [other.total for other in leaders if other.place == one.place or other.agrees_with(one)]
+        rivals = main_leaders if one is first else leaders
+        on_its_side = [other.total for other in rivals if other.place == one.place or other.agrees_with(one)]
         logit = one.span.logit - (float(request.leanings[one.place][one.span.start]) if request.leanings else 0.0)
         evidence = Evidence(
             log_probability=logit - log_totals[one.place],
             logit=logit,
             coverage=coverage(request.question.tokens, one.passage.content.tokens + one.passage.heading.split()),
-            log_share=_log_sum(on_its_side) - _log_sum([other.total for other in leaders]),
-            ranked=float(len(on_its_side) < len(leaders)),
+            log_share=_log_sum(on_its_side) - _log_sum([other.total for other in rivals]),
+            ranked=float(len(on_its_side) < len(rivals)),
         )
         candidates.append(Candidate(one.passage, one.start, one.end, evidence))
     return candidates
@@ -142,13 +145,13 @@ def _is_scrap(wording: tuple[str, ...]) -> bool:
     return not any(word[0].isalnum() and word not in STOP_WORDS for word in wording)
 
 
-def _supported_total(one: _Found, leaders: list[_Found]) -> float:
-    """Other places that give the same answer add to its weight. Windows that overlap are one place."""
+def _strength(one: _Found, leaders: list[_Found]) -> tuple[float, float]:
+    """Its total with that of other places that give the same answer, then alone. Overlapping windows are one place."""
     places = [one]
     for other in leaders:
         if other.wording == one.wording and not any(other.overlaps(counted) for counted in places):
             places.append(other)
-    return _log_sum([place.total for place in places])
+    return _log_sum([place.total for place in places]), one.total
 
 
 def _log_sum(values: list[float]) -> float:

@@ -78,6 +78,8 @@ class Reader:
     def top_answers(self, question: str, context: Context, k: int = 3, *, min_score: float = 0.0) -> list[Answer]:
         """Up to k different answers, best first. If none reaches `min_score`, the list holds "no answer".
 
+        The first is the one that `answer` gives.
+
         Args:
             question: A question, or a few keywords.
             context: The text or texts to look in. The best passages of k different texts are among those read.

@@ -33,6 +33,7 @@ class Request(NamedTuple):
     bonuses: list[float]  # what each passage's ranking adds to its spans' logits
     leanings: Sequence[np.ndarray] = ()  # if any: for each passage, what is added to each token's start logit
     is_open: bool = False  # whether the answer's extent is chosen with care; see extent.py
+    spares: int = 0  # so many passages at the end are read only for the answers after the first
 
     def pairs(self) -> list[Pair]:
         return [(self.question, passage.content) for passage in self.passages]
@@ -129,21 +130,24 @@ def _ranked_request(question: Tokenized, texts: _Texts, strategy: Strategy, k: i
     ranking = rank(question, index, documents=k)
     scores = ranking.scores
     order = np.argsort(-scores, kind="stable")
-    is_read = scores[order] >= scores[order[0]] - strategy.ranking_margin
-    is_read[strategy.most_passages :] = False
+    main = order[~ranking.is_spare[order]][: strategy.most_passages]
+    main = main[scores[main] >= scores[main[0]] - strategy.ranking_margin].tolist()
     owners = index.first_passages.searchsorted(ranking.passages, side="right") - 1
+    spares = []
     if k > 1:  # each place may go to another document
         _, leaders = np.unique(owners[order], return_index=True)
-        is_read[np.sort(leaders)[:k]] = True
+        spares = [place for place in order[np.sort(leaders)[:k]].tolist() if place not in main]
 
     passages, leanings = [], []
     focus = np.append(strategy.sentence_weight * ranking.focus, np.float32(0))  # a passage may have no words
-    for place in order[is_read].tolist():
+    for place in main + spares:
         passage, words = _passage(texts, index, int(ranking.passages[place]), int(owners[place]))
         passages.append(passage)
         leanings.append(focus[ranking.first_words[place] :][words])
-    bonuses = (strategy.ranking_weight * scores[order[is_read]]).tolist()
-    return Request(question, passages, bonuses, leanings, is_open=not asks_for_a_fact(question.text))
+    bonuses = (strategy.ranking_weight * scores[main + spares]).tolist()
+    return Request(
+        question, passages, bonuses, leanings, is_open=not asks_for_a_fact(question.text), spares=len(spares)
+    )
 
 
 def _passage(texts: _Texts, index: PassageIndex, number: int, owner: int) -> tuple[Passage, np.ndarray]:

@@ -50,6 +50,7 @@ class Ranking(NamedTuple):
     signs: Signs
     first_words: np.ndarray  # where each passage's words begin in `focus`
     focus: np.ndarray  # for each word, how well its sentence matches the question
+    is_spare: np.ndarray  # for each passage, whether it is listed only so that its document has one
 
     @property
     def scores(self) -> np.ndarray:
@@ -61,13 +62,15 @@ def rank(question: Tokenized, index: PassageIndex, documents: int = 1) -> Rankin
     query = _query(question, index)
     bm25 = index.bm25([stem for stem in query.stems.tolist() if stem != _NO_STEM])
     passages = np.flatnonzero(bm25 >= bm25.max() - _SHORT_LIST_MARGIN)
-    passages = passages[_highest(bm25[passages], _SHORT_LIST)]
+    passages = short_list = passages[_highest(bm25[passages], _SHORT_LIST)]
     if documents > 1:
         firsts = index.first_passages
         best_documents = _highest(np.maximum.reduceat(bm25, firsts[:-1]), documents)
         leaders = [firsts[one] + bm25[firsts[one] : firsts[one + 1]].argmax() for one in best_documents]
         passages = np.union1d(passages, leaders)
-    return _compare(query, index, passages, bm25[passages])
+    is_spare = np.ones(len(passages), bool)
+    is_spare[passages.searchsorted(short_list)] = False
+    return Ranking(passages, *_compare(query, index, passages, bm25[passages]), is_spare)
 
 
 def _highest(scores: np.ndarray, count: int) -> np.ndarray:
@@ -125,13 +128,16 @@ class _Sentences:
         return highest
 
 
-def _compare(query: _Query, index: PassageIndex, passages: np.ndarray, bm25: np.ndarray) -> Ranking:
+def _compare(
+    query: _Query, index: PassageIndex, passages: np.ndarray, bm25: np.ndarray
+) -> tuple[Signs, np.ndarray, np.ndarray]:
+    """The ranking's `signs`, `first_words` and `focus`."""
     # Axes: P passages, W their words, U the distinct ones, S their sentences, J the question's words.
     ranges = index.ranges[passages]
     text = _Sentences(index, ranges)
     if not len(text.words) or not len(query.stems):
         nothing = Signs(*np.zeros((len(Signs._fields), len(passages))))
-        return Ranking(passages, nothing, text.first_words, np.zeros(len(text.words)))
+        return nothing, text.first_words, np.zeros(len(text.words))
     stems = index.stem_of_word[text.words]
     is_same = stems == query.stems[:, None]  # (J, W)
     same = query.rarities @ np.logical_or.reduceat(is_same, text.starts, axis=1)  # (S,)
@@ -157,7 +163,7 @@ def _compare(query: _Query, index: PassageIndex, passages: np.ndarray, bm25: np.
         related_in_sentence=text.best(query.rarities @ np.maximum(related, related_in_headings[:, text.passages])),
         heading=heading,
     )
-    return Ranking(passages, signs, text.first_words, focus[text.of_word])
+    return signs, text.first_words, focus[text.of_word]
 
 
 def _pairs(query: _Query, index: PassageIndex, stems: np.ndarray, text: _Sentences) -> np.ndarray:

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from bidaf_keras import BiDAFConfig, BiDAFError, Collection, Document, Reader
+from bidaf_keras import BiDAFConfig, BiDAFError, Collection, Document, Reader, read_examples
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.documents import collection, folders
 from bidaf_keras.runtimes.runtime import Runtime
-from tests.helpers import CONTEXT, QUESTION
+from tests.helpers import CONTEXT, QUESTION, ROOT
 
 YEARS = [f"The mill in town {number} opened in {1900 + number}." for number in range(30)]
 
@@ -82,6 +82,16 @@ def test_each_place_may_go_to_another_document(reader):
     answers = reader.top_answers("When did the mill open?", Collection(YEARS), k=25)
     assert len({one.document for one in answers}) > 20  # more than are read for one answer, or shortlisted
     assert all(YEARS[one.document][one.start : one.end] == one.answer for one in answers)
+
+
+@pytest.mark.parametrize("k", [2, 3, 25])
+def test_asking_for_more_answers_leaves_the_first_and_its_score_alone(reader, k):
+    texts = Collection([*Collection.from_paths(ROOT / "examples/handbook").documents, *YEARS, CONTEXT])
+    questions = [one.question for one in read_examples(ROOT / "examples/questions.csv")]
+    for question in [*questions, QUESTION, "How long is the warranty?", "When did the mill open?", "Who won?"]:
+        alone, first = reader.answer(question, texts), reader.top_answers(question, texts, k)[0]
+        assert (first.document, first.start, first.end) == (alone.document, alone.start, alone.end)
+        assert first.score == pytest.approx(alone.score, abs=1e-4)
 
 
 def test_a_blank_text_keeps_its_place_in_a_list(reader):

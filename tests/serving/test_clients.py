@@ -50,7 +50,7 @@ def container(exported):
         run("down", "--rmi", "local")
 
 
-@pytest.fixture(params=["stand_in", "container"])
+@pytest.fixture(params=[pytest.param(name, marks=pytest.mark.slow) for name in ("stand_in", "container")])
 def server(request):
     return request.getfixturevalue(request.param)
 
