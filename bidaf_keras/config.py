@@ -28,11 +28,11 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 # The settings that may differ from those that a model's weights were trained with.
-ADJUSTABLE_SETTINGS = ("dropout", "word_dropout", "max_answer_tokens", "no_answer", "relevance")
+ADJUSTABLE_SETTINGS = ("dropout", "word_dropout", "max_answer_tokens", "no_answer", "relevance", "headings")
 # The parts that a trained model can lose. The weights that remain keep their names and shapes.
 REMOVABLE_PARTS = ("end_lstm", "self_attention", "highway_layers")
 # The changes after which logits mean something else, so that a calibration no longer holds.
-RESCALING_SETTINGS = ("no_answer", "relevance", *REMOVABLE_PARTS)
+RESCALING_SETTINGS = ("no_answer", "relevance", "headings", *REMOVABLE_PARTS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +63,7 @@ class BiDAFConfig:
     end_lstm: bool = True
     no_answer: bool = False
     relevance: bool = False
+    headings: bool = False  # a passage is read after a line `page > heading`; the network itself is the same
     dropout: float = 0.2
     word_dropout: float = 0.0
     max_answer_tokens: int = 17
