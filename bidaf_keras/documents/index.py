@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bidaf_keras.documents.lexicon import unit_vectors, word_rows
 from bidaf_keras.documents.words import FILLER_WORDS, search_stem
+from bidaf_keras.text.lexicon import unit_vectors, word_rows
 
 _SATURATION = 0.9  # BM25's k1
 _LENGTH_PENALTY = 0.4  # BM25's b

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bidaf_keras.documents.index import PassageIndex, positions_in
-from bidaf_keras.documents.lexicon import unit_vectors, word_rows
 from bidaf_keras.documents.words import FILLER_WORDS, find_words, search_stem
+from bidaf_keras.text.lexicon import unit_vectors, word_rows
 from bidaf_keras.text.tokens import Tokenized
 
 _SHORT_LIST = 20

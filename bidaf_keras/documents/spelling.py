@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 
 from bidaf_keras.documents.index import PassageIndex
-from bidaf_keras.documents.lexicon import word_rows
+from bidaf_keras.text.lexicon import word_rows
 from bidaf_keras.text.tokens import Tokenized
 
 _LETTERS = range(4, 25)  # a shorter word is one slip away from too many others

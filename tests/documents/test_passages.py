@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from bidaf_keras import Document
-from bidaf_keras.documents import lexicon
 from bidaf_keras.documents.collection import index_of
 from bidaf_keras.documents.layout import Kind
 from bidaf_keras.documents.literals import name_spans, url_spans
@@ -15,6 +14,7 @@ from bidaf_keras.documents.spelling import corrected
 from bidaf_keras.documents.splitting import split_passages
 from bidaf_keras.documents.words import search_stem
 from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.text import lexicon
 from bidaf_keras.text.tokens import Tokenized
 
 
