@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from bidaf_keras.documents.formats.loading import is_known_kind
-from bidaf_keras.documents.limits import MAX_FILES
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.limits import MAX_FILES
+from bidaf_keras.formats.loading import is_known_kind
 
 UNKNOWN_KIND = "is not a known kind of document."
 

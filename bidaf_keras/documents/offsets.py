@@ -4,7 +4,7 @@ from array import array
 
 import numpy as np
 
-from bidaf_keras.documents.layout import Piece
+from bidaf_keras.formats.layout import Piece
 from bidaf_keras.support.once import once
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from bidaf_keras.documents.layout import BARRIER, Block, Kind, Layout, Piece, added, one_line, read
-from bidaf_keras.documents.mending import Mender
 from bidaf_keras.documents.offsets import MapWriter, OffsetMap
 from bidaf_keras.documents.structure import with_headings
+from bidaf_keras.formats.layout import BARRIER, Block, Kind, Layout, Piece, added, one_line, read
+from bidaf_keras.formats.mending import Mender
 from bidaf_keras.text.tokens import is_blank
 
 # In a block of several lines only one that follows a prompt is surely a command.

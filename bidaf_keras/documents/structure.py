@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from bidaf_keras.documents.layout import Block, Kind, one_line, read
+from bidaf_keras.formats.layout import LABEL_LEVEL, Block, Kind, one_line, read
 
 _QUESTION_LEVEL = 20  # below any heading that a format marks
-LABEL_LEVEL = 21
 _MAX_QUESTION_CHARACTERS = 200
 _MAX_HEADING_CHARACTERS = 300
 

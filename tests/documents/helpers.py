@@ -4,7 +4,7 @@ import io
 
 from bidaf_keras import Document
 from bidaf_keras.documents.document import prepared
-from bidaf_keras.documents.layout import one_line
+from bidaf_keras.formats.layout import one_line
 
 PUMPS = [["Pump", "Flow", "Weight"], ["Heron", "40 l/min", "6 kg"], ["Osprey", "65 l/min", "9 kg"]]
 PUMP_ROWS = [

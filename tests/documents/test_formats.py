@@ -7,8 +7,7 @@ import docx
 import pytest
 
 from bidaf_keras import BiDAFError, Document
-from bidaf_keras.documents import limits
-from bidaf_keras.documents.formats import isolation, pdf_converter
+from bidaf_keras.formats import isolation, limits, pdf_converter
 from tests.documents.helpers import PUMP_ROWS, PUMPS, parts, pdf, printed, saved
 
 BOLD, LARGE, CODE = ("Helvetica-Bold", 10), ("Helvetica-Bold", 16), ("Courier", 9)

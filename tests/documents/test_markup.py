@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bidaf_keras import Document
 from bidaf_keras.documents.document import prepared
-from bidaf_keras.documents.limits import MAX_ELEMENTS
+from bidaf_keras.formats.limits import MAX_ELEMENTS
 from bidaf_keras.text.tokens import is_blank
 from tests.documents.helpers import PUMP_ROWS, parts, saved
 from tests.helpers import CONTEXT, any_text, python

@@ -1,1 +1,1 @@
-"""One reader for each format. Each gives a text and its layout, and imports its library only when it is used."""
+"""Moved to bidaf_keras.formats."""

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from operator import attrgetter
 
-from bidaf_keras.documents.formats.furniture import contents_lines, running_lines
-from bidaf_keras.documents.formats.isolation import convert
-from bidaf_keras.documents.formats.lines import ends_sentence
-from bidaf_keras.documents.formats.pdf_lines import Phrase, PrintedLine
-from bidaf_keras.documents.formats.pdf_tables import table_at
-from bidaf_keras.documents.formats.writing import Run, TextWriter
-from bidaf_keras.documents.layout import Kind, Layout
-from bidaf_keras.documents.mending import Mender
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.furniture import contents_lines, running_lines
+from bidaf_keras.formats.isolation import convert
+from bidaf_keras.formats.layout import Kind, Layout
+from bidaf_keras.formats.lines import ends_sentence
+from bidaf_keras.formats.mending import Mender
+from bidaf_keras.formats.pdf_lines import Phrase, PrintedLine
+from bidaf_keras.formats.pdf_tables import table_at
+from bidaf_keras.formats.writing import Run, TextWriter
 
 _BULLET = re.compile(r"[•◦▪■‣·∙\uf0b7\uf0a7]\s*|[-–*]\s+")
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)[.)]?\s")

@@ -6,10 +6,10 @@ import zipfile
 
 import mammoth
 
-from bidaf_keras.documents.formats.isolation import serve
-from bidaf_keras.documents.layout import NEW_PAGE
-from bidaf_keras.documents.limits import MAX_NESTING, MAX_WORD_XML_BYTES
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.isolation import serve
+from bidaf_keras.formats.layout import NEW_PAGE
+from bidaf_keras.formats.limits import MAX_NESTING, MAX_WORD_XML_BYTES
 from bidaf_keras.support.files import MEGABYTE
 
 _STYLES = """

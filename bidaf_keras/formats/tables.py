@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, repeat
 
-from bidaf_keras.documents.layout import BARRIER, Block, Kind, Piece, added, one_line, read
+from bidaf_keras.formats.layout import BARRIER, Block, Kind, Piece, added, one_line, read
 
 Cell = list[Piece]
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from operator import attrgetter
 
-from bidaf_keras.documents.formats.furniture import contents_lines
-from bidaf_keras.documents.formats.inline import inline_pieces
-from bidaf_keras.documents.formats.lines import Line, ends_sentence, read_lines
-from bidaf_keras.documents.formats.plain_tables import drawn_table
-from bidaf_keras.documents.layout import Block, Kind, Layout, Piece
-from bidaf_keras.documents.structure import LABEL_LEVEL
+from bidaf_keras.formats.furniture import contents_lines
+from bidaf_keras.formats.inline import inline_pieces
+from bidaf_keras.formats.layout import LABEL_LEVEL, Block, Kind, Layout, Piece
+from bidaf_keras.formats.lines import Line, ends_sentence, read_lines
+from bidaf_keras.formats.plain_tables import drawn_table
 
 _RULE = re.compile(r"([-=~*_^#+\"`─])(?: ?\1){2,}+")
 _BULLET = re.compile(r"(?:[-*+•·◦▪]|o(?= [A-Z])|(?P<number>\d{1,2}[.)]))\s+(?=\S)")

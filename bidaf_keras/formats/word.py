@@ -1,8 +1,8 @@
 """The text of a Word file, by way of HTML."""
 
-from bidaf_keras.documents.formats.html import read_html
-from bidaf_keras.documents.formats.isolation import convert
-from bidaf_keras.documents.layout import Layout
+from bidaf_keras.formats.html import read_html
+from bidaf_keras.formats.isolation import convert
+from bidaf_keras.formats.layout import Layout
 
 
 def read_word(data: bytes, name: str) -> tuple[str, Layout]:

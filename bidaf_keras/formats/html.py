@@ -6,11 +6,11 @@ from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from bidaf_keras.documents.formats.html_furniture import is_furniture
-from bidaf_keras.documents.formats.writing import Run, TextWriter
-from bidaf_keras.documents.layout import NEW_PAGE, Kind, Layout
-from bidaf_keras.documents.limits import MAX_ELEMENTS, MAX_NESTING
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.html_furniture import is_furniture
+from bidaf_keras.formats.layout import NEW_PAGE, Kind, Layout
+from bidaf_keras.formats.limits import MAX_ELEMENTS, MAX_NESTING
+from bidaf_keras.formats.writing import Run, TextWriter
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _KINDS = dict.fromkeys(_HEADINGS, Kind.HEADING) | {"li": Kind.ITEM, "pre": Kind.CODE, "dt": Kind.TERM}

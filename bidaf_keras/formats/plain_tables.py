@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise, zip_longest
 
-from bidaf_keras.documents.formats.inline import inline_pieces
-from bidaf_keras.documents.formats.lines import Line, cell_spans, stripped
-from bidaf_keras.documents.layout import BARRIER, Block, Piece
-from bidaf_keras.documents.tables import Cell, table_blocks
+from bidaf_keras.formats.inline import inline_pieces
+from bidaf_keras.formats.layout import BARRIER, Block, Piece
+from bidaf_keras.formats.lines import Line, cell_spans, stripped
+from bidaf_keras.formats.tables import Cell, table_blocks
 
 Span = tuple[int, int]
 

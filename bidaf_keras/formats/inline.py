@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from bidaf_keras.documents.layout import BARRIER, Piece
+from bidaf_keras.formats.layout import BARRIER, Piece
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from bidaf_keras.documents.formats.inline import inline_pieces
-from bidaf_keras.documents.formats.lines import cell_spans
-from bidaf_keras.documents.layout import Block, Kind, Layout, Piece
-from bidaf_keras.documents.tables import table_blocks
+from bidaf_keras.formats.inline import inline_pieces
+from bidaf_keras.formats.layout import Block, Kind, Layout, Piece
+from bidaf_keras.formats.lines import cell_spans
+from bidaf_keras.formats.tables import table_blocks
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _MAX_DEPTH = 40

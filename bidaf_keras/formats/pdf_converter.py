@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from bidaf_keras.documents.formats.isolation import serve
-from bidaf_keras.documents.formats.pdf_lines import Phrase, PrintedLine
-from bidaf_keras.documents.limits import MAX_DOCUMENT_CHARACTERS, MAX_PAGE_SECONDS, MAX_PAGES
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.isolation import serve
+from bidaf_keras.formats.limits import MAX_DOCUMENT_CHARACTERS, MAX_PAGE_SECONDS, MAX_PAGES
+from bidaf_keras.formats.pdf_lines import Phrase, PrintedLine
 
 # PDFium joins two lines where the first ends with a hyphen, and puts one of these in its place.
 _HYPHENS = "\ufffe\x02"

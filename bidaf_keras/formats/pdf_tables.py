@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bidaf_keras.documents.formats.pdf_lines import Phrase, PrintedLine
+from bidaf_keras.formats.pdf_lines import Phrase, PrintedLine
 
 _MAX_COLUMNS = 30
 _MAX_NAME_WORDS = 6

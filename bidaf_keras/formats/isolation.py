@@ -12,8 +12,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from bidaf_keras.documents.limits import MAX_CONVERSION_BYTES, MAX_CONVERSION_SECONDS, MAX_PAGE_SECONDS
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.limits import MAX_CONVERSION_BYTES, MAX_CONVERSION_SECONDS, MAX_PAGE_SECONDS
 from bidaf_keras.support.files import MEGABYTE
 
 _PAST_LIMITS = (

@@ -1,10 +1,10 @@
 """Writes the text that is extracted from a PDF, a Word file or a web page, and its layout with it."""
 
-from bidaf_keras.documents.layout import Block, Kind, Layout, Piece
-from bidaf_keras.documents.limits import MAX_DOCUMENT_CHARACTERS, MAX_ELEMENTS
-from bidaf_keras.documents.mending import plain_letters
-from bidaf_keras.documents.tables import table_blocks
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.layout import Block, Kind, Layout, Piece
+from bidaf_keras.formats.limits import MAX_DOCUMENT_CHARACTERS, MAX_ELEMENTS
+from bidaf_keras.formats.mending import plain_letters
+from bidaf_keras.formats.tables import table_blocks
 
 # Some words, and the page that they are on.
 Run = tuple[str, int | None]

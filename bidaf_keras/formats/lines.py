@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from bidaf_keras.documents.formats.furniture import running_lines
+from bidaf_keras.formats.furniture import running_lines
 
 _LINE = re.compile(r"([^\r\n\f\u2029]*+)(\r\n|[\r\n\f\u2029]|\Z)")
 _BAR = re.compile(r"(?<!\\)\|")
