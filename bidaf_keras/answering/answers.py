@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from bidaf_keras.answering.candidates import Candidate
 from bidaf_keras.answering.scores import score
-from bidaf_keras.documents.document import prepared
 from bidaf_keras.runtimes.runtime import Runtime
 
 
@@ -51,7 +50,7 @@ def to_answers(candidates: list[Candidate], runtime: Runtime, min_score: float) 
 
 def _answer(candidate: Candidate, chance: float) -> Answer:
     document = candidate.passage.document
-    place = prepared(document).place(candidate.start, candidate.end)
+    place = document.places.of(candidate.start, candidate.end)
     return Answer(
         answer=candidate.text,
         score=chance,

@@ -11,7 +11,7 @@ from bidaf_keras.answering.decoding import Span, log_total, spans_best_first
 from bidaf_keras.answering.extent import safest_extent
 from bidaf_keras.answering.requests import Request
 from bidaf_keras.config import BiDAFConfig
-from bidaf_keras.documents.document import Passage
+from bidaf_keras.documents.passages import Passage
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.runtime import Logits
 from bidaf_keras.text.stems import coverage

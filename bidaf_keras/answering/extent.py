@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from bidaf_keras.answering.decoding import Span
-from bidaf_keras.documents.document import Passage
+from bidaf_keras.documents.passages import Passage
 from bidaf_keras.documents.sentences import sentence_ends
 from bidaf_keras.runtimes.runtime import Logits
 
@@ -19,7 +19,7 @@ def in_sentences(passage: Passage) -> Passage:
     """The passage with each answer widened to its sentence. A span cannot say yes or no, but its sentence does."""
     bounds = passage.bounds.copy()
     cuts = passage.content.offsets[:, 0].searchsorted(list(sentence_ends(passage.content.text))).tolist()
-    for first, last in pairwise([0, *cuts, len(bounds)]):
+    for first, last in pairwise(sorted({0, passage.body_start, *cuts, len(bounds)})):
         tokens = first + np.flatnonzero(passage.segments[first:last] >= 0)
         # The wrapped cells of a drawn table are not one stretch of the text.
         if 0 < len(tokens) <= _MAX_SENTENCE_TOKENS and (np.diff(bounds[tokens, 0]) >= 0).all():

@@ -8,8 +8,8 @@ from itertools import groupby
 from bidaf_keras.answering.reader import Reader
 from bidaf_keras.answering.requests import Context, tokenize_question
 from bidaf_keras.data.examples import Example
-from bidaf_keras.documents.collection import Collection
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.retrieval.collection import Collection
 from bidaf_keras.support.progress import Progress
 from bidaf_keras.text.tokens import is_blank
 

@@ -1,7 +1,6 @@
 """Checks a question, and chooses the passages that the model reads for it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
@@ -9,13 +8,12 @@ import numpy as np
 from bidaf_keras.answering.extent import in_sentences
 from bidaf_keras.answering.questions import asks_for_a_fact, asks_how_to, asks_yes_or_no
 from bidaf_keras.answering.strategy import Strategy
-from bidaf_keras.documents.collection import Collection, index_of
-from bidaf_keras.documents.document import Document, Passage, prepared
-from bidaf_keras.documents.index import PassageIndex
+from bidaf_keras.documents.document import Document
 from bidaf_keras.documents.mending import plain_letters
-from bidaf_keras.documents.ranking import rank
-from bidaf_keras.documents.spelling import corrected
+from bidaf_keras.documents.passages import Passage
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.retrieval.collection import Collection
+from bidaf_keras.retrieval.retriever import Retriever
 from bidaf_keras.runtimes.runtime import Pair
 from bidaf_keras.text.limits import MAX_QUESTION_TOKENS
 from bidaf_keras.text.tokens import Tokenized, has_more_tokens, is_blank
@@ -23,8 +21,6 @@ from bidaf_keras.text.tokens import Tokenized, has_more_tokens, is_blank
 Context = str | Document | Collection | Sequence[str | Document]
 
 MAX_QUESTION_CHARACTERS = 10_000
-
-_RECENT_PASSAGES = 128
 
 
 class Request(NamedTuple):
@@ -55,7 +51,7 @@ def tokenize_question(question: str) -> Tokenized:
 
 def make_request(question: str, context: Context, strategy: Strategy, k: int = 1) -> Request:
     """The passages to read for up to k answers."""
-    return _request(question, _Texts.of(context), strategy, k)
+    return _request(question, _retriever(context), strategy, k)
 
 
 def make_requests(pairs: Iterable[tuple[str, Context]], strategy: Strategy) -> Iterator[Request]:
@@ -65,8 +61,8 @@ def make_requests(pairs: Iterable[tuple[str, Context]], strategy: Strategy) -> I
             # Data sets list a context's questions together, and a long one takes a while to prepare.
             as_given = tuple(context) if _is_list(context) else context
             if position == 0 or as_given != last_context:
-                last_context, texts = as_given, _Texts.of(context)
-            yield _request(question, texts, strategy, k=1)
+                last_context, retriever = as_given, _retriever(context)
+            yield _request(question, retriever, strategy, k=1)
         except BiDAFError as error:
             raise BiDAFError(f"Pair {position}: {error}") from None
 
@@ -90,28 +86,23 @@ def _is_list(context: Context) -> TypeGuard[Sequence[str | Document]]:
     return not isinstance(context, str | bytes) and isinstance(context, Sequence)
 
 
-class _Texts(NamedTuple):
-    """The documents that are asked."""
-
-    documents: Sequence[Document]
-    positions: Sequence[int]  # in the context as it was given
-    collection: Collection | None
-
-    @classmethod
-    def of(cls, context: Context) -> "_Texts":
-        if isinstance(context, Collection):
-            return cls(context.documents, range(len(context)), context)
-        given = _documents(context)
-        return cls([one for one in given if one], [place for place, one in enumerate(given) if one], None)
+def _retriever(context: Context) -> Retriever:
+    if isinstance(context, Collection):
+        return context.retriever
+    given = _documents(context)
+    return Retriever.of([one for one in given if one], [place for place, one in enumerate(given) if one])
 
 
-def _request(question: str, texts: _Texts, strategy: Strategy, k: int) -> Request:
+def _request(question: str, retriever: Retriever, strategy: Strategy, k: int) -> Request:
     tokenized = tokenize_question(question)
-    if len(texts.documents) == 1 and (whole := prepared(texts.documents[0]).whole):
-        position = texts.positions[0]
-        request = Request(tokenized, [replace(whole, position=position) if position else whole], [0.0])
-    else:
-        request = _ranked_request(tokenized, texts, strategy, k)
+    results = retriever.search(
+        tokenized, strategy.most_passages, margin=strategy.ranking_margin, documents=k, headings=strategy.headings
+    )
+    hits = results.hits + results.spares
+    request = Request(tokenized, [hit.passage for hit in hits], [strategy.ranking_weight * hit.score for hit in hits])
+    if not results.is_whole:
+        leanings = [strategy.sentence_weight * hit.sentence_match for hit in hits]
+        request = request._replace(leanings=leanings, is_open=not asks_for_a_fact(question), spares=len(results.spares))
 
     if asks_yes_or_no(question):
         return request._replace(passages=list(map(in_sentences, request.passages)), is_open=False)
@@ -122,40 +113,3 @@ def _request(question: str, texts: _Texts, strategy: Strategy, k: int) -> Reques
                 leaning += strategy.command_weight * passage.is_literal
         return request._replace(leanings=leanings)
     return request
-
-
-def _ranked_request(question: Tokenized, texts: _Texts, strategy: Strategy, k: int) -> Request:
-    index = index_of(texts.collection or texts.documents)
-    question = corrected(question, index)
-    ranking = rank(question, index, documents=k)
-    scores = ranking.scores
-    order = np.argsort(-scores, kind="stable")
-    main = order[~ranking.is_spare[order]][: strategy.most_passages]
-    main = main[scores[main] >= scores[main[0]] - strategy.ranking_margin].tolist()
-    owners = index.first_passages.searchsorted(ranking.passages, side="right") - 1
-    spares = []
-    if k > 1:  # each place may go to another document
-        _, leaders = np.unique(owners[order], return_index=True)
-        spares = [place for place in order[np.sort(leaders)[:k]].tolist() if place not in main]
-
-    passages, leanings = [], []
-    focus = np.append(strategy.sentence_weight * ranking.focus, np.float32(0))  # a passage may have no words
-    for place in main + spares:
-        passage, words = _passage(texts, index, int(ranking.passages[place]), int(owners[place]))
-        passages.append(passage)
-        leanings.append(focus[ranking.first_words[place] :][words])
-    bonuses = (strategy.ranking_weight * scores[main + spares]).tolist()
-    return Request(
-        question, passages, bonuses, leanings, is_open=not asks_for_a_fact(question.text), spares=len(spares)
-    )
-
-
-def _passage(texts: _Texts, index: PassageIndex, number: int, owner: int) -> tuple[Passage, np.ndarray]:
-    """Recent passages are kept, since tokenising them is much of a question's time outside the model."""
-    key = (number, texts.positions[owner])
-    if (found := index.recent.get(key)) is None:
-        if len(index.recent) >= _RECENT_PASSAGES:
-            index.recent.clear()
-        within_document = number - int(index.first_passages[owner])
-        found = index.recent[key] = prepared(texts.documents[owner]).passage(within_document, texts.positions[owner])
-    return found

@@ -11,6 +11,7 @@ class Strategy(NamedTuple):
     ranking_weight: float  # of a passage's ranking score, which is added to its spans' logits
     sentence_weight: float = 1.0  # of how well a span's sentence matches the question
     command_weight: float = 3.0  # for a command, path or option, where the question asks how to do something
+    headings: bool = False  # whether a passage is read after a line `page > heading`
 
 
 # Without the relevance loss, logits from different passages hardly compare, so the ranking must weigh in more.
@@ -19,4 +20,4 @@ _WITH_RELEVANCE = Strategy(most_passages=8, ranking_margin=3.3, ranking_weight=1
 
 
 def strategy_for(config: BiDAFConfig) -> Strategy:
-    return _WITH_RELEVANCE if config.relevance else _PLAIN
+    return (_WITH_RELEVANCE if config.relevance else _PLAIN)._replace(headings=config.headings)

@@ -154,10 +154,10 @@ def explain(
 
 
 def _documents(files: Sequence[Path], context: str | None, encoding: str | None) -> "list[Document]":
-    from bidaf_keras.documents.collection import read_paths
-    from bidaf_keras.documents.document import Document, laid_out
+    from bidaf_keras.documents.document import Document
     from bidaf_keras.documents.formats.loading import load_bytes
     from bidaf_keras.documents.limits import MAX_DOCUMENT_BYTES
+    from bidaf_keras.retrieval.collection import read_paths
     from bidaf_keras.support.files import read_stream
 
     paths = [path for path in files if str(path) != "-"]
@@ -168,7 +168,7 @@ def _documents(files: Sequence[Path], context: str | None, encoding: str | None)
     if reads_input:
         name = "Standard input"
         data = read_stream(sys.stdin.buffer, name, MAX_DOCUMENT_BYTES)
-        documents.append(laid_out(load_bytes(data, name, encoding), None))
+        documents.append(Document.from_loaded(load_bytes(data, name, encoding), None))
     if paths:
         documents += read_paths(paths, encoding, may_find_nothing=bool(documents))[0]
     return documents
@@ -176,12 +176,10 @@ def _documents(files: Sequence[Path], context: str | None, encoding: str | None)
 
 def _print_answer(answer: "Answer", documents: "list[Document]") -> None:
     """In a pipe, the answer alone, on one line. In a terminal, also its score, place and sentence."""
-    from bidaf_keras.documents.document import prepared
-
     if answer.document is None:
         note("No answer.")
         return
-    before, words, after = map(_one_line, prepared(documents[answer.document]).as_prose(answer.start, answer.end))
+    before, words, after = map(_one_line, documents[answer.document].places.as_prose(answer.start, answer.end))
     if not sys.stdout.isatty():
         print(words)
         return

@@ -62,7 +62,7 @@ def serve(files: Sequence[Path], model: str, provider: str, encoding: str | None
 
 
 def _answerer(files: Sequence[Path], model: str, provider: str, encoding: str | None) -> "Answerer":
-    from bidaf_keras.documents.collection import Collection
+    from bidaf_keras.retrieval.collection import Collection
     from bidaf_keras.server.answerer import Answerer
 
     reader = load_reader(model, provider=provider, timeout=_SERVER_TIMEOUT_SECONDS, retries=_SERVER_RETRIES)

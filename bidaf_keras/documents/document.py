@@ -1,13 +1,19 @@
 """A text prepared for questions."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
-from bidaf_keras.documents.formats.loading import Loaded, load_file
+from bidaf_keras.documents.formats.loading import Loaded, load_file, text_layout
+from bidaf_keras.documents.layout import Layout
 from bidaf_keras.documents.limits import MAX_DOCUMENT_CHARACTERS
-from bidaf_keras.documents.preparation import Passage as Passage
-from bidaf_keras.documents.preparation import PreparedText
+from bidaf_keras.documents.passages import Passages
+from bidaf_keras.documents.places import Places
+from bidaf_keras.documents.prose import Prose, write_prose
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.support.once import once
 from bidaf_keras.text.tokens import is_blank
 
 
@@ -32,7 +38,9 @@ class Document:
             raise BiDAFError(f"{name} is blank.")
         self.text = text
         self.source = source
-        self._prepared = PreparedText(self)
+        self._pages: Sequence[tuple[int, int | None]] = ()
+        # Kept for retrieval/: the last retriever of this document alone, and of a list that began with it.
+        self.retrievers: dict[bool, Any] = {}
 
     @classmethod
     def from_file(cls, path: str | PathLike[str], encoding: str | None = None) -> "Document":
@@ -44,15 +52,36 @@ class Document:
             path: The file, which may be gzipped.
             encoding: That of a text or HTML file. By default it is detected.
         """
-        return laid_out(load_file(Path(path), encoding), str(path), cls)
+        return cls.from_loaded(load_file(Path(path), encoding), str(path))
+
+    # The rest is what the package's other parts use, and is no part of the public interface.
+
+    @classmethod
+    def from_loaded(cls, loaded: Loaded, source: str | None) -> "Document":
+        document = cls(loaded.text, source)
+        document.__dict__["prose"] = document._write_prose(loaded.layout)
+        return document
+
+    @once
+    def prose(self) -> Prose:
+        return self._write_prose(text_layout(self.text))
+
+    @once
+    def passages(self) -> Passages:
+        return Passages(self)
+
+    @once
+    def places(self) -> Places:
+        prose = self.prose  # writing it finds the pages
+        return Places(prose, self._pages)
+
+    def _write_prose(self, layout: Layout | None) -> Prose:
+        if layout is None:
+            return Prose.unchanged(self.text)
+        self._pages = list(layout.pages)
+        return write_prose(self.text, layout)
 
 
-def laid_out(loaded: Loaded, source: str | None, kind: type[Document] = Document) -> Document:
-    """The document that a file's text and layout make."""
-    document = kind(loaded.text, source)
-    prepared(document).lay_out(loaded.layout)
-    return document
-
-
-def prepared(document: Document) -> PreparedText:
-    return document._prepared  # noqa: SLF001  (this module's own class)
+def prepared(document: Document) -> Any:
+    """Use `document.prose` and `document.places.as_prose`."""
+    return SimpleNamespace(prose=document.prose, as_prose=document.places.as_prose)

@@ -13,8 +13,6 @@ from bidaf_keras.text.tokens import normalize
 
 FILLER_WORDS = STOP_WORDS | {"i", "me", "my", "you"}
 
-_STEM_LETTERS = 6
-_ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<![su])s|e|y)$")
 _SHORT_OPTION = re.compile(r"-(?<![\w-]-)[A-Za-z](?![\w-])")
 # In slices, because a million offsets as Python lists would take most of the memory.
 _SLICE = 10_000
@@ -52,13 +50,3 @@ def _spelling(token: str) -> str | None:
         return token if token[0] == "-" and token[1:].isalpha() else None
     word = normalize(token).lower()
     return None if word in QUESTION_WORDS else word
-
-
-def search_stem(word: str) -> str:
-    """What the forms of a word share. Cutting it short does most of the work, and does it in any language."""
-    if not word[0].isalpha():
-        return word
-    stem = _ENDING.sub("", word[: _STEM_LETTERS + 4])
-    if len(stem) > 3 and stem[-1] == stem[-2]:  # "running" and "run"
-        stem = stem[:-1]
-    return stem[:_STEM_LETTERS]

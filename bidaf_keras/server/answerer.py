@@ -10,8 +10,8 @@ from bidaf_keras.answering.candidates import best_candidates
 from bidaf_keras.answering.explanation import render_explanation
 from bidaf_keras.answering.reader import Reader, finder_of
 from bidaf_keras.answering.requests import Context, Request
-from bidaf_keras.documents.collection import Collection
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.retrieval.collection import Collection
 from bidaf_keras.runtimes.runtime import Logits, TokenIdRuntime
 from bidaf_keras.server.excerpts import excerpt
 from bidaf_keras.server.model_watch import ModelWatch

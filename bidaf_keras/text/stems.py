@@ -1,17 +1,25 @@
 """Stems, by which a question's words are matched with a text's."""
 
+from collections.abc import Iterable
+
+from Stemmer import Stemmer
+
 from bidaf_keras.text.stop_words import QUESTION_WORDS, STOP_WORDS
 
-# A prefix stems about as well as rules do, and in any language.
-_STEM_LETTERS = 5
+# Snowball's rules are English. Cutting a stem short joins the forms of a long word in any language.
+_STEM_LETTERS = 6
+
+
+def stem_words(words: Iterable[str]) -> list[str]:
+    """The stem of each lower-case word. Numbers and options stay as they are."""
+    stemmer = Stemmer("english", 0)  # threads may not share one, and it is quick to make
+    return [stemmer.stemWord(word)[:_STEM_LETTERS] if word[0].isalpha() else word for word in words]
 
 
 def stem(token: str) -> str | None:
     """What a token is matched by, or None for punctuation and question words."""
     word = token.lower()
-    if not word[0].isalnum() or word in QUESTION_WORDS:
-        return None
-    return word if word[0].isdigit() else word[:_STEM_LETTERS]
+    return stem_words([word])[0] if word[0].isalnum() and word not in QUESTION_WORDS else None
 
 
 def coverage(question: list[str], passage: list[str]) -> float:
@@ -19,7 +27,7 @@ def coverage(question: list[str], passage: list[str]) -> float:
     wanted = {term for token in question if token.lower() not in STOP_WORDS and (term := stem(token))}
     if not wanted:
         return 1.0
-    # Stemming every token would take a tenth of the time that the model does.
-    text = f" {' '.join(passage).lower()} "
-    is_prefix = {term: len(term) == _STEM_LETTERS and not term[0].isdigit() for term in wanted}
-    return sum((f" {term}" if is_prefix[term] else f" {term} ") in text for term in wanted) / len(wanted)
+    # Stemming keeps a word's first letter, so most of the passage's words need none.
+    initials = {term[0] for term in wanted}
+    words = {word for word in map(str.lower, passage) if word[0] in initials}
+    return len(wanted.intersection(stem_words(words))) / len(wanted)

@@ -9,7 +9,6 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from bidaf_keras import BiDAFError, Document
-from bidaf_keras.documents.document import prepared
 from bidaf_keras.documents.layout import Kind
 from bidaf_keras.documents.limits import MAX_DOCUMENT_CHARACTERS
 from bidaf_keras.text.tokens import is_blank, token_offsets
@@ -61,7 +60,7 @@ def test_several_documents_name_their_source(reader):
 def test_a_document_is_prepared_once(reader, monkeypatch):
     document = Document(LAYOUTS["paragraphs"])
     reader.answer("Where is the mill?", document)
-    monkeypatch.delattr("bidaf_keras.documents.preparation.split_passages")
+    monkeypatch.delattr("bidaf_keras.documents.passages.split_passages")
     assert reader.answer(QUESTION, document).answer == "1874"
 
 
@@ -98,9 +97,9 @@ def test_a_heading_helps_to_choose_the_passage(reader, heading):
 @given(st.lists(any_text | st.sampled_from(["\n\n", "\n# ", ". ", "word " * 350, "\n---\n"])).map("".join))
 def test_passages_and_headings_cover_every_token(text):
     assume(not is_blank(text))
-    document = prepared(Document(text))
+    document = Document(text)
     headings = [part[:2] for part in document.prose.parts if part.kind is Kind.HEADING]
-    bounds, offsets = np.array([*document.split.bounds, *headings]), token_offsets(document.prose.text)
+    bounds, offsets = np.array([*document.passages.split.bounds, *headings]), token_offsets(document.prose.text)
     inside = (bounds[:, None, 0] <= offsets[:, 0]) & (offsets[:, 1] <= bounds[:, None, 1])
     assert inside.any(axis=0).all()
     assert np.all((inside.sum(axis=1) >= 1) & (inside.sum(axis=1) <= 300))

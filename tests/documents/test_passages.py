@@ -1,21 +1,14 @@
-"""Sentences, splitting and ranking, without the model."""
+"""Sentences, splitting and passages, without the model."""
 
 import numpy as np
 import pytest
 
 from bidaf_keras import Document
-from bidaf_keras.documents.collection import index_of
-from bidaf_keras.documents.layout import Kind
+from bidaf_keras.documents.layout import Kind, one_line
 from bidaf_keras.documents.literals import name_spans, url_spans
 from bidaf_keras.documents.prose import Part
-from bidaf_keras.documents.ranking import rank
 from bidaf_keras.documents.sentences import sentence_around, sentence_ends
-from bidaf_keras.documents.spelling import corrected
 from bidaf_keras.documents.splitting import split_passages
-from bidaf_keras.documents.words import search_stem
-from bidaf_keras.storage.loading import StoredModel
-from bidaf_keras.text import lexicon
-from bidaf_keras.text.tokens import Tokenized
 
 
 @pytest.mark.parametrize(
@@ -81,50 +74,37 @@ def test_a_long_paragraph_becomes_overlapping_windows_of_whole_sentences():
     assert not (starts % 25).any() and not (ends % 25).any() and (ends - starts).max() < 170
 
 
-def best(question, texts):
-    index = index_of([Document(text) for text in texts])
-    ranking = rank(corrected(Tokenized.of(question), index), index)
-    return texts[index.first_passages.searchsorted(ranking.passages[ranking.scores.argmax()], side="right") - 1]
+KILN = "# Kiln\n\nIt is red.\n\n## The `--dry-run` option\n\nIt fires nothing. It only *prints* the plan.\n"
+
+
+def answerable(passage):
+    """The document's text at each token that an answer may hold."""
+    return [passage.document.text[start:end] for start, end in passage.bounds[passage.segments >= 0]]
+
+
+def test_with_headings_a_passage_follows_its_page_and_heading():
+    passages = Document(KILN, "docs/kiln_user-guide.md").passages
+    plain, passage = passages.passage(1), passages.passage(1, headings=True)
+    line, body = passage.content.text.split("\n", 1)
+    assert (one_line(line), body) == ("kiln user guide > The --dry-run option", plain.content.text)
+    assert answerable(passage) == ["The", *["--dry-run"] * 5, "option", *answerable(plain)]
+    assert passage.content.tokens[passage.body_start :] == plain.content.tokens
+    [of_heading] = set(passage.segments[4 : passage.body_start])
+    assert of_heading not in passage.segments[passage.body_start :]
+    assert passages.words_of_tokens(1, passage).tolist() == passages.words_of_tokens(1, plain).tolist()
 
 
 @pytest.mark.parametrize(
-    ("question", "texts"),
+    ("text", "source", "read", "answers"),
     [
-        ("Where is the rare fuse?", ["The fuse is red.", "The fuse is old.", "The rare one is here."]),
-        ("What does the car cost?", ["The tulip is a flower.", "The price of the vehicle is high."]),
-        ("Who is running?", ["Ann sat down.", "Bo runs."]),
-        ("Where is the lihgthouse?", ["The mill is here.", "The lighthouse is there."]),
-        ("What does -a do?", ["Use -A for a lot.", "Use a -b.", "Use -a for all."]),
-        ("Where is the red fuse?", ["The fuse box is not red.", "The red fuse is not boxed."]),
-        (
-            "How do I clean the lid?",
-            ["How I clean the lid is a secret.", "1.1. How do I clean the lid?\n\n  With soap."],
-        ),
-        ("塔在哪里", ["河很长。", "塔在山上。"]),
+        ("It is red.", None, "It is red.", "It is red ."),
+        ("It is red.", "a/kiln.txt.gz", "kiln\nIt is red.", "It is red ."),
+        ("It is red.", "\u200b", "\u200b\nIt is red.", "It is red ."),
+        ("# Lid\n\nIt is red.", None, "Lid\nIt is red.", "Lid It is red ."),
+        ("# Lid\n\nIt is red.", "kiln", "kiln > Lid\nIt is red.", "Lid It is red ."),
+        ("Read on.\n\n# Lid\n\nIt is red.", "kiln", "kiln\nRead on.\n\nLid\n\nIt is red.", "Read on . Lid It is red ."),
     ],
-    ids=["rarity", "other words", "endings", "typo", "option", "order", "heading", "Chinese"],
 )
-def test_the_right_passage_ranks_first(question, texts):
-    assert best(question, texts) == texts[-1]
-
-
-@pytest.mark.parametrize(("question", "text"), [("What?", "It is."), ("Who is it?", "?!"), ("the", "!")])
-def test_ranking_needs_no_words(question, text):
-    assert best(question, [text, text + " "]) == text
-
-
-def test_only_unknown_words_are_corrected():
-    index = index_of([Document("The warranty covers the house in Zagreb.")])
-    assert corrected(Tokenized.of("Does the warrenty cover a horse in Zagerb?"), index).text == (
-        "Does the warranty cover a horse in Zagreb?"
-    )
-
-
-@pytest.mark.parametrize("forms", ["file files filed", "run runs running", "copy copies copied", "class classes"])
-def test_the_forms_of_a_word_share_a_stem(forms):
-    assert len(set(map(search_stem, forms.split()))) == 1
-
-
-def test_the_vectors_are_those_of_the_bundled_table():
-    stored, (mapped, _) = StoredModel.open("bundled").word_table(), lexicon._table()
-    assert np.array_equal(stored.values, mapped.values) and np.array_equal(stored.scales, mapped.scales)
+def test_the_line_leaves_out_what_a_short_text_lacks(text, source, read, answers):
+    passage = Document(text, source).passages.whole(headings=True)
+    assert (passage.content.text, answerable(passage)) == (read, answers.split())

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidaf_keras.documents.index import PassageIndex, positions_in
-from bidaf_keras.documents.words import FILLER_WORDS, find_words, search_stem
+from bidaf_keras.documents.words import FILLER_WORDS, find_words
+from bidaf_keras.retrieval.bm25 import idf
+from bidaf_keras.retrieval.index import PassageIndex, positions_in
 from bidaf_keras.text.lexicon import unit_vectors, word_rows
+from bidaf_keras.text.stems import stem_words
 from bidaf_keras.text.tokens import Tokenized
 
 _SHORT_LIST = 20
@@ -60,7 +62,7 @@ class Ranking(NamedTuple):
 def rank(question: Tokenized, index: PassageIndex, documents: int = 1) -> Ranking:
     """The most promising passages, in the index's order. They come from at least so many documents."""
     query = _query(question, index)
-    bm25 = index.bm25([stem for stem in query.stems.tolist() if stem != _NO_STEM])
+    bm25 = index.bm25.scores([stem for stem in query.stems.tolist() if stem != _NO_STEM])
     passages = np.flatnonzero(bm25 >= bm25.max() - _SHORT_LIST_MARGIN)
     passages = short_list = passages[_highest(bm25[passages], _SHORT_LIST)]
     if documents > 1:
@@ -87,17 +89,17 @@ def _query(question: Tokenized, index: PassageIndex) -> _Query:
     frame = _ASKS_MEANING.search(question.text)
     offsets = question.offsets[question.offsets[:, 0] < frame.start(1)] if frame else question.offsets
     found = find_words(question.text, offsets)
-    stems = [search_stem(word) for word in found.spellings]
+    stems = stem_words(found.spellings)
     telling = {stem: word for stem, word in zip(stems, found.spellings, strict=True) if word not in FILLER_WORDS}
     telling = telling or dict(zip(stems, found.spellings, strict=True))
     stem_ids = [index.stem_ids.get(stem, _NO_STEM) for stem in telling]
-    rarest = float(index.rarity(1))
+    rarest = float(idf(1, len(index)))
     in_order = [index.stem_ids.get(stems[word], _NO_STEM) for word in found.ids.tolist()]
     table_rows = word_rows()
     return _Query(
         words=np.array([index.word_ids.get(word, -1) for word in telling.values()], np.int32),
         stems=np.array(stem_ids, np.int32),
-        rarities=np.array([rarest if stem == _NO_STEM else index.rarities[stem] for stem in stem_ids], np.float32),
+        rarities=np.array([rarest if stem == _NO_STEM else index.bm25.idf[stem] for stem in stem_ids], np.float32),
         vectors=unit_vectors([table_rows.get(word, 0) for word in telling.values()]),
         pairs=[pair for pair in dict.fromkeys(pairwise(in_order)) if _NO_STEM not in pair],
     )
@@ -170,5 +172,5 @@ def _pairs(query: _Query, index: PassageIndex, stems: np.ndarray, text: _Sentenc
     firsts, seconds = np.array(query.pairs, np.int32).reshape(-1, 2).T
     is_pair = np.zeros((len(firsts), len(stems)), bool)
     is_pair[:, 1:] = (stems[:-1] == firsts[:, None]) & (stems[1:] == seconds[:, None])
-    worth = np.minimum(index.rarities[firsts], index.rarities[seconds]) + 1
+    worth = np.minimum(index.bm25.idf[firsts], index.bm25.idf[seconds]) + 1
     return worth @ text.best(np.logical_or.reduceat(is_pair, text.starts, axis=1))

@@ -8,7 +8,8 @@ import pytest
 
 from bidaf_keras import BiDAFConfig, BiDAFError, Collection, Document, Reader, read_examples
 from bidaf_keras.answering.finder import SpanFinder
-from bidaf_keras.documents import collection, folders
+from bidaf_keras.documents import folders
+from bidaf_keras.retrieval import collection, retriever
 from bidaf_keras.runtimes.runtime import Runtime
 from tests.helpers import CONTEXT, QUESTION, ROOT
 
@@ -103,7 +104,7 @@ def test_a_list_is_indexed_once_and_again_when_it_changes(reader, monkeypatch):
     documents = [Document(text) for text in YEARS]
     reader.answer(QUESTION, documents)
     with monkeypatch.context() as patch:
-        patch.delattr(collection, "PassageIndex")
+        patch.delattr(retriever, "PassageIndex")
         reader.answer(QUESTION, list(documents))
     documents.append(Document(CONTEXT))
     assert reader.answer(QUESTION, documents).answer == "1874"

@@ -1,0 +1,22 @@
+import math
+
+import numpy as np
+import pytest
+
+from bidaf_keras.retrieval.bm25 import TokenIndex, best_rows
+
+
+@pytest.mark.parametrize(("k1", "b"), [(0.9, 0.4), (2.0, 1.0)])
+def test_scores_follow_the_formula(k1, b):
+    index = TokenIndex([["Mills", "mill", "yard", "."], ["the", "yard"], []], k1=k1, b=b)
+    mean_length = 4 / 3
+    expected = math.log(1 + 2.5 / 1.5) * 2 * (k1 + 1) / (2 + k1 * (1 - b + b * 3 / mean_length))
+    assert index.scores(["Which", "mill", "or", "mills", "?"]).tolist() == pytest.approx([expected, 0, 0])
+
+
+def test_texts_may_lack_words():
+    assert TokenIndex([["?"], []]).scores(["mill"]).tolist() == [0, 0]
+
+
+def test_ties_go_to_the_earliest_row():
+    assert best_rows(np.array([1, 0, 3, 1, 1.0]), 3).tolist() == [2, 0, 3]
