@@ -11,7 +11,7 @@ from bidaf_keras.answering.candidates import Candidate, best_candidates
 from bidaf_keras.answering.decoding import log_total
 from bidaf_keras.answering.reader import Reader, finder_of
 from bidaf_keras.answering.requests import Context
-from bidaf_keras.documents.layout import BARRIER
+from bidaf_keras.formats.layout import BARRIER
 
 _TEMPLATE = Path(__file__).with_name("explanation.html")
 

@@ -9,9 +9,9 @@ from bidaf_keras.answering.extent import in_sentences
 from bidaf_keras.answering.questions import asks_for_a_fact, asks_how_to, asks_yes_or_no
 from bidaf_keras.answering.strategy import Strategy
 from bidaf_keras.documents.document import Document
-from bidaf_keras.documents.mending import plain_letters
 from bidaf_keras.documents.passages import Passage
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.mending import plain_letters
 from bidaf_keras.retrieval.collection import Collection
 from bidaf_keras.retrieval.retriever import Retriever
 from bidaf_keras.runtimes.runtime import Pair

@@ -155,8 +155,8 @@ def explain(
 
 def _documents(files: Sequence[Path], context: str | None, encoding: str | None) -> "list[Document]":
     from bidaf_keras.documents.document import Document
-    from bidaf_keras.documents.formats.loading import load_bytes
-    from bidaf_keras.documents.limits import MAX_DOCUMENT_BYTES
+    from bidaf_keras.formats.limits import MAX_DOCUMENT_BYTES
+    from bidaf_keras.formats.loading import load_bytes
     from bidaf_keras.retrieval.collection import read_paths
     from bidaf_keras.support.files import read_stream
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from bidaf_keras.documents.formats.loading import Loaded, load_file, text_layout
-from bidaf_keras.documents.layout import Layout
-from bidaf_keras.documents.limits import MAX_DOCUMENT_CHARACTERS
 from bidaf_keras.documents.passages import Passages
 from bidaf_keras.documents.places import Places
 from bidaf_keras.documents.prose import Prose, write_prose
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.layout import Layout
+from bidaf_keras.formats.limits import MAX_DOCUMENT_CHARACTERS
+from bidaf_keras.formats.loading import Loaded, load_file, text_layout
 from bidaf_keras.support.once import once
 from bidaf_keras.text.tokens import is_blank
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bidaf_keras.documents.layout import BARRIER, Kind, one_line
 from bidaf_keras.documents.literals import compound_spans, name_spans, url_spans
 from bidaf_keras.documents.places import last_before
 from bidaf_keras.documents.prose import Part
 from bidaf_keras.documents.sentences import BLANK_LINE, sentence_ends
 from bidaf_keras.documents.splitting import split_passages
 from bidaf_keras.documents.words import find_words
+from bidaf_keras.formats.layout import BARRIER, Kind, one_line
 from bidaf_keras.support.once import once
 from bidaf_keras.text.tokens import Tokenized, has_more_tokens, token_offsets
 

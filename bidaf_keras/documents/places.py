@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from bidaf_keras.documents.layout import BARRIER, Kind, one_line
 from bidaf_keras.documents.prose import Part, Prose
 from bidaf_keras.documents.sentences import MAX_SENTENCE_REACH, sentence_around
+from bidaf_keras.formats.layout import BARRIER, Kind, one_line
 
 _START = itemgetter(0)
 

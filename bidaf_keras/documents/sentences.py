@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bidaf_keras.documents.layout import BARRIER
+from bidaf_keras.formats.layout import BARRIER
 from bidaf_keras.text.tokens import has_more_tokens
 
 BLANK_LINE = re.compile(r"(?>\r\n|[\n\r])[^\S\r\n]*+[\n\r]|\u2029")

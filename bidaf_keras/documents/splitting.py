@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bidaf_keras.documents.layout import Kind
 from bidaf_keras.documents.prose import Part
+from bidaf_keras.formats.layout import Kind
 
 HEADINGS_KEPT = 3
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 
-from bidaf_keras.documents.lexicon import word_rows
 from bidaf_keras.formats.layout import BARRIER
+from bidaf_keras.text.lexicon import word_rows
 
 # What each character reads as.
 _REPLACEMENTS = {"\xad": "", "\u2060": "", "\u2010": "-", "\u2011": "-"} | {

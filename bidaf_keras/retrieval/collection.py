@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bidaf_keras.documents.document import Document
 from bidaf_keras.documents.folders import UNKNOWN_KIND, find_files
-from bidaf_keras.documents.limits import MAX_COLLECTION_CHARACTERS
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.limits import MAX_COLLECTION_CHARACTERS
 from bidaf_keras.retrieval.retriever import Retriever
 from bidaf_keras.support.progress import Progress
 from bidaf_keras.text.tokens import is_blank

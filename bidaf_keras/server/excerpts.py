@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from bidaf_keras.answering.candidates import Candidate
-from bidaf_keras.documents.layout import BARRIER
+from bidaf_keras.formats.layout import BARRIER
 
 _REACH = 240  # characters on each side
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")

@@ -9,8 +9,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from bidaf_keras import BiDAFError, Document
-from bidaf_keras.documents.layout import Kind
-from bidaf_keras.documents.limits import MAX_DOCUMENT_CHARACTERS
+from bidaf_keras.formats.layout import Kind
+from bidaf_keras.formats.limits import MAX_DOCUMENT_CHARACTERS
 from bidaf_keras.text.tokens import is_blank, token_offsets
 from tests.helpers import CONTEXT, QUESTION, any_text, peak_megabytes, toy_examples
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from bidaf_keras import Document
-from bidaf_keras.documents.layout import Kind, one_line
 from bidaf_keras.documents.literals import name_spans, url_spans
 from bidaf_keras.documents.prose import Part
 from bidaf_keras.documents.sentences import sentence_around, sentence_ends
 from bidaf_keras.documents.splitting import split_passages
+from bidaf_keras.formats.layout import Kind, one_line
 
 
 @pytest.mark.parametrize(
