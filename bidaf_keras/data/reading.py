@@ -17,6 +17,7 @@ from bidaf_keras.support.files import MEGABYTE, decode, read_bytes, read_text
 
 MAX_DATA_BYTES = 2048 * MEGABYTE
 
+_INHERITED_FIELDS = ("title", "heading", "paragraphs", "context", *FILE_FIELDS)
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 _JSON_START = re.compile(r"[\s\ufeff]*(\{|\[\s*[\[{\]])")
 
@@ -41,10 +42,16 @@ def read_examples(path: str | PathLike[str], encoding: str | None = None) -> lis
     examples: list[Example] = []
     for record, place in _records(Path(path), encoding):
         example = to_example(record, place)
-        if example.file:
-            example = dataclasses.replace(example, file=str(Path(path).parent / example.file))
-        context = contexts.setdefault(example.context, example.context)
-        examples.append(dataclasses.replace(example, context=context, id=example.id or str(len(examples) + 1)))
+        context, *negatives = (contexts.setdefault(text, text) for text in (example.context, *example.negatives))
+        examples.append(
+            dataclasses.replace(
+                example,
+                context=context,
+                negatives=tuple(negatives),
+                id=example.id or str(len(examples) + 1),
+                file=example.file and str(Path(path).parent / example.file),
+            )
+        )
     if not examples:
         raise BiDAFError(f"{path} holds no questions.")
     return examples
@@ -120,12 +127,24 @@ def _flatten(value: Any, place: str, inherited: dict[str, Any] | None = None) ->
         return
     for key in ("data", "paragraphs", "qas"):
         if key in value and not has_question:
-            shared = {name: value[name] for name in ("title", "context", *FILE_FIELDS) if name in value}
+            shared = {name: value[name] for name in _INHERITED_FIELDS if name in value}
             yield from _flatten(value[key], f"{place}, {key}", inherited | shared)
             return
     if "detected_answers" in value:
         value = value | {"answers": _mrqa_answers(value, place)}
-    yield inherited | value, place
+    record = inherited | value
+    if "paragraphs" in inherited and isinstance(value.get("negatives"), list):
+        record["negatives"] = [_negative(one, inherited["paragraphs"], place) for one in value["negatives"]]
+    yield record, place
+
+
+def _negative(given: Any, paragraphs: Any, place: str) -> Any:
+    """In SQuAD's layout a negative may be the position of another paragraph of the question's article."""
+    if type(given) is not int:
+        return given
+    if not (isinstance(paragraphs, list) and 0 <= given < len(paragraphs) and isinstance(paragraphs[given], dict)):
+        raise BiDAFError(f"{place}: 'negatives' names paragraph {given}, which its article does not have.")
+    return paragraphs[given].get("context")
 
 
 def _is_by_column(value: dict[str, Any]) -> bool:

@@ -1,6 +1,8 @@
 """Turns one record of a data file, in any of the common layouts, into an Example."""
 
+import math
 import re
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -12,6 +14,7 @@ from bidaf_keras.errors import BiDAFError
 from bidaf_keras.storage.layout import check_version
 
 FILE_FIELDS = ("file", "path", "document")  # any of them may name a file in place of a context
+OPTIONAL_FIELDS = ("file", "heading", "negatives", "passage_scores")
 _ALIASES = {
     "question": ("question", "questions", "query"),
     "context": ("context", "contexts", "passage", "paragraph"),
@@ -19,6 +22,7 @@ _ALIASES = {
     "answer_start": ("answer_start", "answer_starts", "answers_answer_start", "start", "offset"),
     "id": ("id", "qid", "question_id"),
     "title": ("title",),
+    "heading": ("heading",),
     "is_impossible": ("is_impossible",),
     "text": ("text",),  # the answer, but only beside an offset
     **{name: (name,) for name in FILE_FIELDS},
@@ -28,6 +32,7 @@ _FIELDS = {alias: field for field, aliases in _ALIASES.items() for alias in alia
 Record = tuple[Any, str]  # a record, and its place for messages
 
 
+@lru_cache(maxsize=256)
 def field_name(column: str) -> str | None:
     """The field that a column or key stands for, whatever its case and spacing."""
     return _FIELDS.get(re.sub(r"[\s_.-]+", "_", column.strip("\ufeff").strip().lower()))
@@ -52,6 +57,8 @@ def to_example(record: Any, place: str) -> Example:
     answers, starts = _answers(fields, context, place)
     if str(fields.get("is_impossible")).strip().lower() in ("true", "1", "yes"):
         answers, starts = (), ()
+    negatives = _negatives(record.get("negatives"))
+    heading = fields.get("heading")
     return Example(
         question=_text(fields["question"], "question", place),
         context=context,
@@ -61,7 +68,27 @@ def to_example(record: Any, place: str) -> Example:
         title=_text(fields.get("title"), "title", place),
         teacher=_teacher(record["teacher"], place) if record.get("teacher") else None,
         file=file,
+        heading=heading if isinstance(heading, str) else "",
+        negatives=negatives,
+        passage_scores=_passage_scores(record.get("passage_scores"), 1 + len(negatives), place) if negatives else (),
     )
+
+
+def _negatives(value: Any) -> tuple[str, ...]:
+    """Anything but a list of texts is a column of the user's own that happens to have this name."""
+    return tuple(value) if isinstance(value, list) and all(isinstance(text, str) for text in value) else ()
+
+
+def _passage_scores(value: Any, passages: int, place: str) -> tuple[float, ...]:
+    if value is None:
+        return ()
+    try:
+        scores = tuple(map(float, value)) if isinstance(value, list) else ()
+    except (TypeError, ValueError, OverflowError):
+        scores = ()
+    if len(scores) != passages or not all(map(math.isfinite, scores)):
+        raise BiDAFError(f"{place}: 'passage_scores' needs a number for the context and for each of the 'negatives'.")
+    return scores
 
 
 def _named_file(fields: dict[str, Any]) -> str:
@@ -88,6 +115,8 @@ def _text(value: Any, field: str, place: str) -> str:
 
 
 def _offset(value: Any, place: str) -> int | None:
+    if type(value) is int and abs(value) < 10**12:
+        return value
     text = _text(value, "answer_start", place).strip()
     if text.lower() in ("", "na", "n/a", "nan", "null", "none", "-"):
         return None
@@ -154,8 +183,7 @@ def _teacher(labels: Any, place: str) -> TeacherLabels:
 def to_record(example: Example, teacher_name: str = "") -> dict[str, Any]:
     """The example in Hugging Face's flat layout, which `to_example` reads back."""
     record: dict[str, Any] = {name: getattr(example, name) for name in ("id", "title", "question", "context")}
-    if example.file:
-        record["file"] = example.file
+    record |= {name: value for name in OPTIONAL_FIELDS if (value := getattr(example, name))}
     if example.answers is not None:
         record["answers"] = {"text": list(example.answers), "answer_start": list(example.answer_starts)}
     if example.teacher is not None:
