@@ -74,7 +74,7 @@ def make_table(random: Random) -> Table:
     kinds = random.sample(kinds, min(len(kinds), random.choice([1, 2, 2, 3, 3, 4, 4, 5, 6])))
     row_count = random.randint(3, min(9, MOST_CELLS // len(kinds)))
     rows = list(dict.fromkeys(make_values(random, row_names, 5 * row_count)))[:row_count]
-    columns = []
+    columns: list[Column] = []
     for kind in kinds:
         labels, patterns, asks, finds = SOURCE["columns"][kind]
         cells = make_values(random, patterns, len(rows))
