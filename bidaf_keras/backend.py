@@ -33,6 +33,10 @@ def is_tensorflow() -> bool:
     return bool(keras.backend.backend() == "tensorflow")
 
 
+def is_torch() -> bool:
+    return bool(keras.backend.backend() == "torch")
+
+
 def is_jax() -> bool:
     return bool(keras.backend.backend() == "jax")
 

@@ -17,19 +17,22 @@ from bidaf_keras.config import FIRST_WORD_ID, BiDAFConfig
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.fitting.batches import Batches, InputFeed, LabelledFeed
 from bidaf_keras.fitting.callbacks import in_running_order
+from bidaf_keras.fitting.encoder_adamw import EncoderAdamW
 from bidaf_keras.fitting.loss import SpanLoss
 from bidaf_keras.fitting.replicas import ReplicaSafeModel
 from bidaf_keras.graphs import onnx_graph_if_possible
 from bidaf_keras.graphs.onnx_file import write_onnx_file
 from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.common import register
-from bidaf_keras.network import assign_weights, weight_values
+from bidaf_keras.network import assign_pretrained, assign_weights, weight_values
 from bidaf_keras.storage import layout
+from bidaf_keras.storage.encoder import ENCODER_PREFIX, Encoder, encoder_weights
 from bidaf_keras.storage.keras_file import KerasFile, is_keras_file
 from bidaf_keras.storage.loading import StoredModel
-from bidaf_keras.storage.model_data import Calibration, ModelData, WordTable, changed_record, checked_calibration
+from bidaf_keras.storage.model_data import Calibration, ModelData, changed_record, checked_calibration
 from bidaf_keras.storage.saving import check_replaceable, save_model
-from bidaf_keras.text.vocabulary import Vocabulary
+from bidaf_keras.storage.word_table import WordTable
+from bidaf_keras.text.vocabulary import Vocabulary, vocabulary_of
 
 _NOTES = "notes"  # their name among a Keras file's weights
 
@@ -48,7 +51,8 @@ class BiDAF(ReplicaSafeModel):
 
     Inputs, all int32 and padded on the right with 0: `context_words` (B, T), `context_chars` (B, T, 16),
     `question_words` (B, J) and `question_chars` (B, J, 16). Outputs: the float32 logits `start` and `end`,
-    each (B, T). Labels of those names are inclusive token indices, or -1 for "no answer".
+    each (B, T). Labels of those names are inclusive token indices, or -1 for "no answer". A model with an
+    encoder has further inputs, which `encode_inputs` and `Batches` make too.
 
     >>> model = BiDAF(BiDAFConfig.preset("paper", hidden_size=4), Vocabulary(["who", "won"]))
     >>> logits = model(encode_inputs([Example("Who won?", "Ann Reed won.")], model.vocabulary))
@@ -61,21 +65,28 @@ class BiDAF(ReplicaSafeModel):
     """
 
     def __init__(self, config: BiDAFConfig, vocabulary: Vocabulary, **kwargs: Any) -> None:
-        if vocabulary.table is not None:
-            config = dataclasses.replace(config, word_size=vocabulary.table.values.shape[1])
+        config, vocabulary = _matched(config, vocabulary)
         inputs, outputs = build_network(config, vocabulary)
         super().__init__(inputs=inputs, outputs=outputs, **({"name": "bidaf"} | kwargs))
+        assign_pretrained(self, config, vocabulary)
         self.config = config
         self._notes = _Notes()
         self._vocabulary = copy.copy(vocabulary)
-        self._vocabulary.table = None  # the layer holds it from here on
+        self._vocabulary.table = None  # the layers hold all weights from here on
+        if vocabulary.encoder is not None:
+            self._vocabulary.encoder = Encoder(vocabulary.encoder.settings, vocabulary.encoder.pieces)
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """The model's words, with their vectors if those are frozen."""
+        """The model's words, with their vectors if those are frozen, and its encoder as it is now."""
         vocabulary = copy.copy(self._vocabulary)
         if self._frozen_width is not None:
             vocabulary.table = WordTable(*self.get_layer("embedding").words.get_weights())
+        if vocabulary.encoder is not None:
+            pieces = self.get_layer("encoder").pieces
+            table = WordTable(*pieces.get_weights()) if pieces.frozen else None
+            weights = encoder_weights(weight_values(self))
+            vocabulary.encoder = dataclasses.replace(vocabulary.encoder, table=table, weights=weights)
         return vocabulary
 
     @property
@@ -90,10 +101,14 @@ class BiDAF(ReplicaSafeModel):
 
     @property
     def _frozen_width(self) -> int | None:
-        return self.get_layer("embedding").frozen_width if self.config.use_words else None
+        return (
+            self.get_layer("embedding").frozen_width if self.config.use_words and not self.config.encoder_only else None
+        )
 
-    def compile(self, optimizer: Any = "rmsprop", loss: Any = None, *args: Any, **kwargs: Any) -> None:
-        """As in Keras, with the span loss as the default."""
+    def compile(self, optimizer: Any = None, loss: Any = None, *args: Any, **kwargs: Any) -> None:
+        """As in Keras, with the span loss as the default, and `EncoderAdamW` for a model with an encoder."""
+        if optimizer is None:
+            optimizer = EncoderAdamW() if self.config.encoder else "rmsprop"
         if loss is None:
             loss = {name: SpanLoss(self.config.no_answer, relevance=self.config.relevance) for name in ("start", "end")}
         # On TensorFlow, XLA would compile anew for every length, and cannot use cuDNN. JAX is very slow without it.
@@ -171,18 +186,24 @@ class BiDAF(ReplicaSafeModel):
 
         Args:
             path: "bundled", a model folder or a .keras file.
-            changes: They may set dropout, word_dropout, max_answer_tokens, no_answer and relevance. They may also
-                take parts away, with end_lstm, self_attention and highway_layers. After a change to a part, to
-                no_answer or to relevance, the model needs training again and has no calibration.
+            changes: They may set dropout, word_dropout, max_answer_tokens, no_answer, relevance, headings, and how
+                an encoder is trained. `encoder` adds one, from a hub name or a folder. They may also take parts
+                away, with end_lstm, self_attention and highway_layers. After a change to a part, to no_answer,
+                relevance or headings, the model needs training again and has no calibration.
         """
         data = read_keras_file(path) if is_keras_file(path) else StoredModel.open(path).data()
+        if isinstance(changes.get("encoder"), PathLike):
+            changes["encoder"] = str(changes["encoder"])
         adjusted = data.adjusted(changes)
-        model = cls(adjusted.config, Vocabulary(data.words, data.table))
-        weights = data.weights
+        model = cls(adjusted.config, vocabulary_of(data))
+        # The encoder has its weights by now. Parts that the stored model lacks start at zero, and change nothing.
+        gained = [ENCODER_PREFIX]
         if model.config.no_answer and not data.config.no_answer:
-            null_layers = {name: zeros for name, zeros in weight_values(model).items() if "_null/" in name}
-            weights = null_layers | weights
-        assign_weights(model, weights)
+            gained += ["span_output/start_null/", "span_output/end_null/"]
+        if model.config.encoder and not data.config.encoder:
+            gained += ["piece_projection/", "ranking/"]
+        initial = {name: value for name, value in weight_values(model).items() if name.startswith(tuple(gained))}
+        assign_weights(model, data.weights | initial)
         model._notes = _Notes(adjusted.calibration, adjusted.training)
         return model
 
@@ -202,6 +223,7 @@ class BiDAF(ReplicaSafeModel):
             "config": dataclasses.asdict(self.config),
             "words": "\n".join(self._vocabulary.words),
             "frozen_width": self._frozen_width,
+            "encoder": self._vocabulary.encoder and self._vocabulary.encoder.description(),
         }
 
     @classmethod
@@ -212,7 +234,29 @@ class BiDAF(ReplicaSafeModel):
         if config["frozen_width"] is not None:  # Keras fills in its values with the other weights
             rows = len(words) + FIRST_WORD_ID
             table = WordTable(np.zeros((rows, config["frozen_width"]), np.int8), np.zeros(rows, np.float32))
-        return cls(BiDAFConfig(**config["config"]), Vocabulary(words, table), name=config["name"])
+        settings = BiDAFConfig(**config["config"])
+        encoder = Encoder.described(config["encoder"]) if settings.encoder else None
+        return cls(settings, Vocabulary(words, table, encoder), name=config["name"])
+
+
+def _matched(config: BiDAFConfig, vocabulary: Vocabulary) -> tuple[BiDAFConfig, Vocabulary]:
+    """The settings and the vocabulary, each completed from the other."""
+    if vocabulary.table is not None:
+        config = dataclasses.replace(config, word_size=vocabulary.table.values.shape[1])
+    if config.encoder_only and (vocabulary.words or vocabulary.table is not None):
+        raise BiDAFError("A model with encoder_only has no words. Make its vocabulary with Vocabulary.from_encoder.")
+    if config.encoder and vocabulary.encoder is None:
+        vocabulary = vocabulary.with_encoder(config.encoder)
+    if vocabulary.encoder is None:
+        return config, vocabulary
+    if not config.encoder:
+        raise BiDAFError("The vocabulary has an encoder, so the setting `encoder` must name it.")
+    if vocabulary.has_only_pieces and not config.encoder_only:
+        raise BiDAFError("The vocabulary has an encoder and no words, so the model needs encoder_only=True.")
+    layers = vocabulary.encoder.settings.layers
+    if config.tune_encoder and config.tune_encoder_from > layers:
+        raise BiDAFError(f"tune_encoder_from is {config.tune_encoder_from}, but the encoder has {layers} layers.")
+    return config, vocabulary
 
 
 def model_data(model: BiDAF) -> ModelData:
@@ -220,7 +264,10 @@ def model_data(model: BiDAF) -> ModelData:
     vocabulary = model.vocabulary
     notes = copy.deepcopy(model._notes)  # noqa: SLF001  (this module's own class)
     weights = weight_values(model)
-    return ModelData(model.config, vocabulary.words, vocabulary.table, weights, notes.calibration, notes.training)
+    encoder = vocabulary.encoder and dataclasses.replace(vocabulary.encoder, weights={})
+    return ModelData(
+        model.config, vocabulary.words, vocabulary.table, weights, notes.calibration, notes.training, encoder
+    )
 
 
 @outside_strategy

@@ -44,7 +44,7 @@ class GraphReader(tf.Module):
             outputs = forward(inputs, [variable.read_value_no_copy() for variable in self.table])
             return tf.stack([outputs["start"], outputs["end"]], axis=2)  # (B, T, 2)
 
-        self._network = tf.function(network, input_signature=[input_signature()], autograph=False)
+        self._network = tf.function(network, input_signature=[input_signature(vocabulary)], autograph=False)
 
     def signatures(self) -> dict[str, tf.types.experimental.ConcreteFunction]:
         methods = {"serving_default": self._answers, "logits": self._logits}

@@ -12,6 +12,7 @@ from bidaf_keras.graphs.tracing import inference_function
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.model_data import ModelData, WordTable
 from bidaf_keras.support.progress import without_log
+from bidaf_keras.text.vocabulary import vocabulary_of
 
 _OPSET = 17
 _TABLE_INPUTS = ("word_table_values", "word_table_scales")
@@ -46,7 +47,7 @@ def _convert(data: ModelData) -> onnx.ModelProto:
         tf.TensorSpec(array.shape, array.dtype, name)
         for name, array in zip(_TABLE_INPUTS, data.table or (), strict=False)
     ]
-    signature = [input_signature(), table_specs]
+    signature = [input_signature(vocabulary_of(data)), table_specs]
     with without_log("tf2onnx.shape_inference", "CudnnRNNV3"):  # about outputs that nothing reads
         graph, _ = tf2onnx.convert.from_function(
             tf.function(forward, input_signature=signature, autograph=False),

@@ -3,7 +3,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from bidaf_keras.backend import is_jax
+from bidaf_keras.backend import is_jax, is_torch
 from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.common import Shape, Tensor, mask_or_ones, register
 
@@ -32,9 +32,10 @@ class BiLSTM(keras.layers.Layer):
         self.supports_masking = True
         self.supports_jit = is_jax()  # on TensorFlow, XLA compiles neither cuDNN nor the fused op
         self.drop = tensorflow_cpu.Dropout(dropout, dtype=self.dtype_policy)
+        # Not every torch gives bfloat16 to cuDNN, and its own loop is many times slower.
+        policy = "float32" if is_torch() and self.compute_dtype == "bfloat16" else self.dtype_policy
         self.forward_lstm, self.backward_lstm = (
-            keras.layers.LSTM(units, return_sequences=True, name=name, dtype=self.dtype_policy)
-            for name in ("forward", "backward")
+            keras.layers.LSTM(units, return_sequences=True, name=name, dtype=policy) for name in ("forward", "backward")
         )
 
     def build(self, input_shape: Shape) -> None:
@@ -55,7 +56,7 @@ class BiLSTM(keras.layers.Layer):
 
 def run_both_directions(layer: BiLSTM, inputs: Tensor, mask: Tensor, fused: bool) -> Tensor:
     def run(lstm: keras.layers.LSTM, sequence: Tensor) -> Tensor:
-        return tensorflow_cpu.fused_lstm(lstm, sequence) if fused else lstm(sequence)
+        return tensorflow_cpu.fused_lstm(lstm, sequence) if fused else ops.cast(lstm(sequence), sequence.dtype)
 
     lengths = ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True)  # (B, 1)
     steps = ops.arange(ops.shape(inputs)[1], dtype="int32")

@@ -4,27 +4,31 @@ import keras
 from keras import ops
 
 from bidaf_keras.backend import is_tensorflow
-from bidaf_keras.config import UNKNOWN_ID
+from bidaf_keras.config import FIRST_WORD_ID
 from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.layers.common import Shape, Tensor, register
 
 
 @register
 class WordEmbedding(keras.layers.Layer):
-    """Word ids (B, T) to vectors (B, T, width). Padding and unknown words give zeros.
+    """Word ids (B, T) to vectors (B, T, width).
 
     Args:
         rows: The number of ids.
         width: The width of a vector.
         frozen: If True, the table is int8 `values` with one of `scales` a row, to be assigned by the
             caller. If False, it is trained.
+        zero_ids: How many of the first ids give zeros in a trained table: padding and unknown words.
     """
 
-    def __init__(self, rows: int, width: int, frozen: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self, rows: int, width: int, frozen: bool = False, zero_ids: int = FIRST_WORD_ID, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.rows = rows
         self.width = width
         self.frozen = frozen
+        self.zero_ids = zero_ids
 
     def build(self, input_shape: Shape) -> None:
         shape = (self.rows, self.width)
@@ -46,11 +50,11 @@ class WordEmbedding(keras.layers.Layer):
             scales = ops.take(self.scales, inputs, axis=0)
         else:
             vectors = ops.take(self.table, inputs, axis=0)
-            scales = ops.cast(inputs > UNKNOWN_ID, "float32")
+            scales = ops.cast(inputs >= self.zero_ids, "float32")
         return ops.cast(vectors * ops.expand_dims(scales, -1), self.compute_dtype)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return (*input_shape, self.width)
 
     def get_config(self) -> dict[str, Any]:
-        return super().get_config() | {"rows": self.rows, "width": self.width, "frozen": self.frozen}
+        return super().get_config() | {name: getattr(self, name) for name in ("rows", "width", "frozen", "zero_ids")}

@@ -12,14 +12,14 @@ from bidaf_keras.network import assign_weights, plain_network
 from bidaf_keras.runtimes.runtime import TokenIdRuntime
 from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.text.features import pad_to_round_lengths
-from bidaf_keras.text.vocabulary import Vocabulary
+from bidaf_keras.text.vocabulary import vocabulary_of
 
 
 class KerasRuntime(TokenIdRuntime):
     def __init__(self, data: ModelData) -> None:
         self.config = data.config
         self.calibration = data.calibration
-        self.vocabulary = Vocabulary(data.words, data.table)
+        self.vocabulary = vocabulary_of(data)
         self._lock = threading.Lock()  # the backend spreads each call over the cores by itself
         self._network = plain_network(data)
         self._forward: Any = self._network.predict_on_batch
@@ -29,7 +29,9 @@ class KerasRuntime(TokenIdRuntime):
             import tensorflow as tf
 
             # One trace for all shapes.
-            self._forward = tf.function(self._network.call, input_signature=[input_signature()], autograph=False)
+            self._forward = tf.function(
+                self._network.call, input_signature=[input_signature(self.vocabulary)], autograph=False
+            )
 
     def _forward_in_few_shapes(self, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         """JAX takes seconds to compile each new shape."""

@@ -26,7 +26,7 @@ class OnnxRuntime(TokenIdRuntime):
     def __init__(self, stored: StoredModel, provider: str) -> None:
         self.config = stored.config
         self.calibration = stored.calibration
-        self.vocabulary = Vocabulary(stored.words())
+        self.vocabulary = Vocabulary(stored.words(), encoder=stored.encoder(with_table=False))
         if stored.has(layout.WORD_TABLE):
             stored.file(layout.WORD_TABLE)  # the graph reads it by name, so check it first
         if provider == "auto" and stored.manifest.get("int8"):

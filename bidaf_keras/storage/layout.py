@@ -6,13 +6,15 @@ from typing import Any
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.version import __version__
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parents[1] / "pretrained"
 
 MANIFEST = "bidaf.json"
 SAVED_MODEL_MANIFEST = f"assets.extra/{MANIFEST}"
 VOCABULARY = "vocabulary.txt"
 WORD_TABLE = "word_table.bin"
+PIECES = "pieces.txt"
+PIECE_TABLE = "piece_table.bin"
 WEIGHTS = "weights.npz"
 ONNX_GRAPH = "model.onnx"
 LEARNING_CURVE = "learning_curve.png"

@@ -12,7 +12,9 @@ import numpy as np
 from bidaf_keras.config import FIRST_WORD_ID, BiDAFConfig
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.storage import layout
-from bidaf_keras.storage.model_data import Calibration, ModelData, WordTable, checked_calibration
+from bidaf_keras.storage.encoder import Encoder, EncoderSettings
+from bidaf_keras.storage.model_data import Calibration, ModelData, checked_calibration
+from bidaf_keras.storage.word_table import WordTable
 
 
 def sha256(path: Path) -> str:
@@ -29,6 +31,7 @@ class StoredModel:
     config: BiDAFConfig
     calibration: Calibration | None
     manifest: dict[str, Any]
+    encoder_settings: EncoderSettings | None = None
 
     @classmethod
     def open(cls, name: str | PathLike[str]) -> "StoredModel":
@@ -40,7 +43,9 @@ class StoredModel:
             if not all(isinstance(checksum, str) for checksum in manifest["files"].values()):
                 raise TypeError("a checksum is not text")
             calibration = checked_calibration(manifest.get("calibration"), path)
-            return cls(folder, manifest["kind"], BiDAFConfig(**manifest["config"]), calibration, manifest)
+            config = BiDAFConfig(**manifest["config"])
+            encoder_settings = EncoderSettings(**manifest["encoder"]) if config.encoder else None
+            return cls(folder, manifest["kind"], config, calibration, manifest, encoder_settings)
         except (json.JSONDecodeError, UnicodeDecodeError, RecursionError, AttributeError, KeyError, TypeError) as error:
             raise BiDAFError(f"{path} is damaged ({type(error).__name__}: {error}).") from None
 
@@ -59,16 +64,24 @@ class StoredModel:
         return path
 
     def words(self) -> tuple[str, ...]:
-        return tuple(self.file(layout.VOCABULARY).read_bytes().decode().split("\n")[:-1])
+        return self._lines(layout.VOCABULARY)
 
     def word_table(self) -> WordTable | None:
         if not self.has(layout.WORD_TABLE):
             return None
-        rows = len(self.words()) + FIRST_WORD_ID
-        data = self.file(layout.WORD_TABLE).read_bytes()
-        scales = np.frombuffer(data, "<f4", count=rows)
-        values = np.frombuffer(data, np.int8, offset=scales.nbytes).reshape(rows, -1)
-        return WordTable(values, scales)
+        return WordTable.from_bytes(self.file(layout.WORD_TABLE).read_bytes(), len(self.words()) + FIRST_WORD_ID)
+
+    def encoder(self, with_table: bool = True) -> Encoder | None:
+        if self.encoder_settings is None:
+            return None
+        pieces = self._lines(layout.PIECES)
+        table = None
+        if with_table and self.has(layout.PIECE_TABLE):
+            table = WordTable.from_bytes(self.file(layout.PIECE_TABLE).read_bytes(), len(pieces))
+        return Encoder(self.encoder_settings, pieces, table)
+
+    def _lines(self, name: str) -> tuple[str, ...]:
+        return tuple(self.file(name).read_bytes().decode().split("\n")[:-1])
 
     def data(self) -> ModelData:
         if self.kind != "model":
@@ -76,7 +89,9 @@ class StoredModel:
         with np.load(self.file(layout.WEIGHTS)) as saved:
             weights = dict(saved)
         training = self.manifest.get("training")
-        return ModelData(self.config, self.words(), self.word_table(), weights, self.calibration, training)
+        return ModelData(
+            self.config, self.words(), self.word_table(), weights, self.calibration, training, self.encoder()
+        )
 
 
 def _find_manifest(path: Path) -> Path:

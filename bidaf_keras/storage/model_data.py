@@ -2,33 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from bidaf_keras.config import FIRST_WORD_ID, RESCALING_SETTINGS, BiDAFConfig, adjust_trained
+from bidaf_keras.config import RESCALING_SETTINGS, BiDAFConfig, adjust_trained
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.storage.encoder import Encoder
+from bidaf_keras.storage.word_table import WordTable
 
 Calibration = dict[str, float]  # "bias", and a weight for each kind of evidence that a score is made of
-
-
-class WordTable(NamedTuple):
-    """Frozen vectors, a row per word id. Row i stands for `values[i] * scales[i]`."""
-
-    values: np.ndarray  # (rows, width) int8
-    scales: np.ndarray  # (rows,) float32
-
-    @classmethod
-    def quantize(cls, vectors: np.ndarray) -> "WordTable":
-        """Pack one vector per word, after zero rows for padding and unknown words."""
-        vectors = np.pad(vectors.astype(np.float32), [(FIRST_WORD_ID, 0), (0, 0)])
-        scales = np.abs(vectors).max(axis=1) / np.float32(127)
-        values = np.rint(vectors / np.where(scales > 0, scales, 1)[:, None])
-        return cls(values.astype(np.int8), scales)
-
-    def to_bytes(self) -> bytes:
-        """As it is stored: all the scales, then all the rows."""
-        return self.scales.astype("<f4").tobytes() + self.values.tobytes()
 
 
 @dataclass(frozen=True)
@@ -36,9 +19,10 @@ class ModelData:
     config: BiDAFConfig
     words: tuple[str, ...]
     table: WordTable | None
-    weights: dict[str, np.ndarray]  # by name, without the frozen table
+    weights: dict[str, np.ndarray]  # by name, without the frozen tables
     calibration: Calibration | None = None
     training: dict[str, Any] | None = None  # a record of how the weights were made
+    encoder: Encoder | None = None  # its weights are among `weights`
 
     def adjusted(self, changes: dict[str, Any]) -> "ModelData":
         """With other settings. It keeps every weight, and its calibration only where that still holds."""

@@ -19,6 +19,8 @@ _OWN_FILES = {
     layout.MANIFEST,
     layout.VOCABULARY,
     layout.WORD_TABLE,
+    layout.PIECES,
+    layout.PIECE_TABLE,
     layout.WEIGHTS,
     layout.ONNX_GRAPH,
     layout.LEARNING_CURVE,
@@ -52,6 +54,7 @@ def write_manifest(data: ModelData, folder: Path, kind: str, **details: Any) -> 
         "kind": kind,
         "written_by": f"bidaf_keras {__version__}",
         "config": dataclasses.asdict(data.config),
+        "encoder": data.encoder and dataclasses.asdict(data.encoder.settings),
         "files": {path.relative_to(folder).as_posix(): sha256(path) for path in files},
         "calibration": data.calibration,
         **details,
@@ -80,3 +83,7 @@ def _write_words(data: ModelData, folder: Path) -> None:
     (folder / layout.VOCABULARY).write_bytes("".join(f"{word}\n" for word in data.words).encode())
     if data.table is not None:
         (folder / layout.WORD_TABLE).write_bytes(data.table.to_bytes())
+    if data.encoder is not None:
+        (folder / layout.PIECES).write_bytes("".join(f"{piece}\n" for piece in data.encoder.pieces).encode())
+        if data.encoder.table is not None:
+            (folder / layout.PIECE_TABLE).write_bytes(data.encoder.table.to_bytes())

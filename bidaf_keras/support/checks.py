@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from bidaf_keras.errors import BiDAFError
 
-_DESCRIPTIONS = {bool: "true or false", int: "a whole number", float: "a number"}
+_DESCRIPTIONS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 def setting_names(kind: Any) -> list[str]:

@@ -1,5 +1,6 @@
 """Words, their ids and their vectors."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
@@ -12,8 +13,12 @@ import numpy as np
 
 from bidaf_keras.config import FIRST_WORD_ID, UNKNOWN_ID
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.storage.bert_checkpoint import read_encoder
+from bidaf_keras.storage.encoder import Encoder, encoder_weights
 from bidaf_keras.storage.loading import StoredModel
-from bidaf_keras.storage.model_data import WordTable
+from bidaf_keras.storage.model_data import ModelData
+from bidaf_keras.storage.word_table import WordTable
+from bidaf_keras.text.pieces import PieceSplitter
 from bidaf_keras.text.tokens import lower, lower_all, normalize, token_offsets, tokenize
 
 DEFAULT_SIZE = 60_000
@@ -31,11 +36,14 @@ class Vocabulary:
     """Lower-case words in id order: 0 is padding, 1 is unknown, and `words[0]` has id 2.
 
     Make one with `from_vectors` (the word table is then frozen) or `from_examples` (it is trained).
+    `from_encoder` and `with_encoder` give it the word pieces and the weights of a pretrained encoder.
     """
 
-    def __init__(self, words: Iterable[str], table: WordTable | None = None) -> None:
+    def __init__(self, words: Iterable[str], table: WordTable | None = None, encoder: Encoder | None = None) -> None:
         self.words = tuple(words)
         self.table = table
+        self.encoder = encoder
+        self.splitter = None if encoder is None else PieceSplitter(encoder)
         self._ids = dict(zip(self.words, range(FIRST_WORD_ID, len(self)), strict=True))
         if len(self._ids) < len(self.words):
             raise BiDAFError("A vocabulary's words must all differ.")
@@ -45,6 +53,20 @@ class Vocabulary:
     def __len__(self) -> int:
         """The number of ids, padding and unknown included."""
         return len(self.words) + FIRST_WORD_ID
+
+    @property
+    def has_only_pieces(self) -> bool:
+        """Whether it is for a model that reads through its encoder alone."""
+        return self.encoder is not None and not self.words
+
+    def with_encoder(self, name: str | PathLike[str]) -> "Vocabulary":
+        """These words, and a BERT model from the Hugging Face hub or a folder to read beside them."""
+        return Vocabulary(self.words, self.table, read_encoder(name))
+
+    @classmethod
+    def from_encoder(cls, name: str | PathLike[str]) -> "Vocabulary":
+        """A BERT model from the Hugging Face hub or a folder, and no words: for a model with `encoder_only`."""
+        return cls((), encoder=read_encoder(name))
 
     def word_ids(self, tokens: Iterable[str]) -> np.ndarray:
         return np.fromiter(map(self._ids.get, lower_all(list(tokens)), repeat(UNKNOWN_ID)), np.int32)
@@ -95,3 +117,8 @@ class Vocabulary:
         texts = dict.fromkeys(text for example in examples for text in (example.context, example.question))
         counts = Counter(lower(token) for text in texts for token in tokenize(text)[0])
         return cls(word for word, count in counts.most_common(size) if count >= min_count)
+
+
+def vocabulary_of(data: ModelData) -> Vocabulary:
+    encoder = data.encoder and dataclasses.replace(data.encoder, weights=encoder_weights(data.weights))
+    return Vocabulary(data.words, data.table, encoder)

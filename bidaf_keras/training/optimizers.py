@@ -1,34 +1,59 @@
 """A recipe's optimizer, and the running average of the weights."""
 
+import math
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from bidaf_keras.backend import is_jax, is_tensorflow, keras
+from bidaf_keras.backend import is_jax, is_tensorflow, is_torch, keras
+from bidaf_keras.errors import BiDAFError
+from bidaf_keras.fitting.encoder_adamw import EncoderAdamW
 from bidaf_keras.layers.common import Tensor
+from bidaf_keras.model import BiDAF
 from bidaf_keras.network import to_array
 from bidaf_keras.training.recipes import Recipe
 
 _FINAL_RATE_SHARE = 0.02
 
 
-def make_optimizer(recipe: Recipe, total_steps: int) -> keras.optimizers.Optimizer:
+class WarmupCosine(keras.optimizers.schedules.LearningRateSchedule):
+    """Keras's CosineDecay with a warm-up, which on torch would wait for the device in every step to choose a branch."""
+
+    def __init__(self, peak: float, warmup_steps: int, decay_steps: int) -> None:
+        self.peak = peak
+        self.warmup_steps = warmup_steps
+        self.decay_steps = decay_steps
+
+    def __call__(self, step: Tensor) -> Tensor:
+        ops = keras.ops
+        step = ops.cast(step, "float32")
+        first = 1 / self.warmup_steps
+        rising = first + (1 - first) * step / self.warmup_steps
+        progress = ops.minimum((step - self.warmup_steps) / self.decay_steps, 1.0)
+        falling = _FINAL_RATE_SHARE + (1 - _FINAL_RATE_SHARE) * 0.5 * (1 + ops.cos(math.pi * progress))
+        return self.peak * ops.where(step < self.warmup_steps, rising, falling)
+
+    def get_config(self) -> dict[str, Any]:
+        return {"peak": self.peak, "warmup_steps": self.warmup_steps, "decay_steps": self.decay_steps}
+
+
+def make_optimizer(recipe: Recipe, total_steps: int, model: BiDAF | None = None) -> keras.optimizers.Optimizer:
     rate: Any = float(recipe.learning_rate)
     if recipe.schedule == "cosine":
         warmup_steps = max(1, round(recipe.warmup * total_steps))
-        rate = keras.optimizers.schedules.CosineDecay(
-            initial_learning_rate=rate / warmup_steps,
-            warmup_target=rate,
-            warmup_steps=warmup_steps,
-            decay_steps=max(1, total_steps - warmup_steps),
-            alpha=_FINAL_RATE_SHARE,
-        )
+        rate = WarmupCosine(rate, warmup_steps, max(1, total_steps - warmup_steps))
+    tunes_encoder = model is not None and model.config.encoder and model.config.tune_encoder
     shared = {"weight_decay": float(recipe.weight_decay), "global_clipnorm": recipe.clip_norm or None}
     if recipe.optimizer == "adadelta":
+        if tunes_encoder:
+            raise BiDAFError("Only adamw gives an encoder a rate of its own. Choose it, or set tune_encoder=false.")
         return keras.optimizers.Adadelta(rate, rho=0.95, epsilon=1e-6, **shared)
-    return keras.optimizers.AdamW(rate, beta_1=0.9, beta_2=0.98, epsilon=1e-8, **shared)
+    adam = {"beta_1": 0.9, "beta_2": 0.98, "epsilon": 1e-8, **shared}
+    if tunes_encoder:
+        return EncoderAdamW(rate, getattr(recipe, "encoder_learning_rate", 1e-4) / recipe.learning_rate, **adam)
+    return keras.optimizers.AdamW(rate, **adam)
 
 
 class WeightAverage:
@@ -44,7 +69,8 @@ class WeightAverage:
     def update(self, steps_done: int) -> None:
         decay = min(self._decay, (1 + steps_done) / (10 + steps_done))
         weights = [weight.value for weight in self._weights.values()]
-        self._averages = self._move(self._averages, weights, keras.ops.convert_to_tensor(1 - decay, "float32"))
+        share = 1 - decay if is_torch() else keras.ops.convert_to_tensor(1 - decay, "float32")
+        self._averages = self._move(self._averages, weights, share)
 
     def values(self) -> dict[str, np.ndarray]:
         """A copy on the host."""
@@ -54,7 +80,9 @@ class WeightAverage:
         self._averages = [keras.ops.convert_to_tensor(values[name]) for name in self._weights]
 
 
-def _move_towards(averages: list[Tensor], weights: list[Tensor], share: Tensor) -> list[Tensor]:
+def _move_towards(averages: list[Tensor], weights: list[Tensor], share: Any) -> list[Tensor]:
+    if is_torch():
+        return list(import_module("torch")._foreach_lerp(averages, [one.detach() for one in weights], share))  # noqa: SLF001
     pairs = zip(averages, map(keras.ops.stop_gradient, weights), strict=True)
     return [average + share * (weight - average) for average, weight in pairs]
 
