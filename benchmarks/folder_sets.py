@@ -2,7 +2,8 @@
 
 The manuals are not part of this project. Unpack each Debian 12 package of `MANUALS` with
 `dpkg -x PACKAGE.deb ROOT/PACKAGE`. The questions in folder_questions/ are model-labelled, and were written before the
-text was read. Their evidence quotes the manuals, so it is kept only as hashes.
+text was read, but for five on the unseen manuals. Their evidence quotes the manuals, so it is kept only as
+hashes.
 
 `python -m benchmarks.folder_sets FILE...` puts files whose evidence is still text into folder_questions/.
 """
@@ -31,6 +32,9 @@ MANUALS = {
     "git": Manual("git-doc/usr/share/doc/git-doc"),
     "python": Manual("python3.11-doc/usr/share/doc/python3.11/html"),
     "gimp": Manual("gimp-help-en/usr/share/gimp/2.0/help/en"),
+    "postgresql": Manual("postgresql-doc-15/usr/share/doc/postgresql-doc-15/html", is_unseen=True),
+    "handbook": Manual("debian-handbook/usr/share/doc/debian-handbook/html/en-US", is_unseen=True),
+    "gnucash": Manual("gnucash-docs/usr/share/doc/gnucash-docs/gnucash-guide-en", is_unseen=True),
 }
 PARTS = ("tuning", "held_out", "unseen")
 

@@ -1,8 +1,8 @@
 """How often questions about three real manuals are answered rightly. Prints Markdown tables.
 
 The manuals are not part of this project. Unpack Debian 12's packages maint-guide, debian-faq and debian-reference-en
-into one folder, with `dpkg -x PACKAGE.deb FOLDER`. The questions in manual_questions.jsonl are model-labelled. Those on
-odd lines are for tuning, and the others for reporting.
+with `dpkg -x PACKAGE.deb ROOT/PACKAGE`, or all into ROOT itself. The questions in manual_questions.jsonl are
+model-labelled. Those on odd lines are for tuning, and the others for reporting.
 """
 
 import argparse
@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 from bidaf_keras import Answer, BiDAFError, Document, Example, Reader
 from bidaf_keras.answering.calibration import RIGHT_FROM_F1
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.data.scoring import score_answer
 
 FILES = {
@@ -49,7 +48,8 @@ def trials(root: Path, form: str, is_tuning: bool) -> Iterator[Trial]:
 def read(root: Path, form: str) -> dict[str, dict[str, Document]]:
     documents = {}
     for manual, (folder, *patterns) in FILES.items():
-        paths = sorted((root / "usr/share" / folder).glob(patterns[FORMS.index(form)]))
+        pattern = f"usr/share/{folder}/{patterns[FORMS.index(form)]}"
+        paths = sorted([*root.glob(pattern), *root.glob(f"{manual}*/{pattern}")])
         documents[manual] = {path.name.partition(".")[0]: Document.from_file(path) for path in paths}
     return documents
 
@@ -75,10 +75,7 @@ def is_right(answer: str, example: Example) -> bool:
 def cause(reader: Reader, answer: Answer, example: Example, context: Document | list[Document]) -> str:
     if holds(answer.sentence, example):
         return "the right sentence, but other words of it"
-    if any(
-        holds(passage.content.text, example)
-        for passage in finder_of(reader).request(example.question, context).passages
-    ):
+    if any(holds(hit.passage.content.text, example) for hit in reader.finder.request(example.question, context).hits):
         return "a passage with the answer was read, but another sentence was chosen"
     return "no passage with the answer was read"
 

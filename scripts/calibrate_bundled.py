@@ -8,7 +8,6 @@ from pathlib import Path
 from benchmarks import question_sets
 from bidaf_keras import Reader, read_examples
 from bidaf_keras.answering.calibration import Trial, calibration_trials, fit_on_trials
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.data.augmentation import keywords_only
 from bidaf_keras.storage import layout
 
@@ -27,7 +26,7 @@ def trials(data: Path) -> list[Trial]:
 
 
 def calibrate(folder: Path, data: Path) -> None:
-    calibration = fit_on_trials(finder_of(Reader.load(folder)), trials(data))
+    calibration = fit_on_trials(Reader.load(folder).finder, trials(data))
     path = folder / layout.MANIFEST
     manifest = json.loads(path.read_bytes()) | {"calibration": calibration}
     path.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")

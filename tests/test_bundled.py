@@ -6,7 +6,6 @@ import pytest
 from bidaf_keras import BiDAF, BiDAFConfig, read_examples
 from bidaf_keras.answering.decoding import best_span
 from bidaf_keras.answering.prediction import predict
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.data.scoring import score_answers
 from bidaf_keras.model import model_data
 from bidaf_keras.network import named_weights
@@ -73,4 +72,4 @@ def test_its_score_on_all_of_dev(shared, reader):
 def test_learning_no_answer_starts_from_the_same_logits(reader):
     pairs = [(Tokenized.of(QUESTION), Tokenized.of(CONTEXT))]
     extended = KerasRuntime(model_data(BiDAF.load("bundled", no_answer=True)))
-    np.testing.assert_allclose(extended.logits(pairs), finder_of(reader).runtime.logits(pairs), atol=1e-4)
+    np.testing.assert_allclose(extended.logits(pairs), reader.finder.runtime.logits(pairs), atol=1e-4)

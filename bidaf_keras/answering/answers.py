@@ -1,10 +1,28 @@
 """Answers, as users get them."""
 
+import re
 from dataclasses import dataclass
 
 from bidaf_keras.answering.candidates import Candidate
 from bidaf_keras.answering.scores import score
+from bidaf_keras.documents.document import Document
+from bidaf_keras.retrieval.retriever import Copy
 from bidaf_keras.runtimes.runtime import Runtime
+
+_MARKUP = r"""[\s\\*_`'"‘’“”]*+"""
+_WORD_OR_MARK = re.compile(r"""[^\W_]+|[^\s\\*_`'"‘’“”]""")
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Another place that gives an answer. Its fields mean what an `Answer`'s do."""
+
+    source: str | None
+    document: int
+    start: int
+    end: int
+    page: int | None
+    heading: str | None
 
 
 @dataclass(frozen=True)
@@ -19,6 +37,7 @@ class Answer:
         heading: The nearest heading above the answer, if there is one.
         document: Which text holds the answer: its position in the list that was asked, or in a Collection's
             `documents`. It is 0 for a single text.
+        also_in: The other places that give the same answer, among the passages that were read and their copies.
     """
 
     answer: str
@@ -31,6 +50,7 @@ class Answer:
     page: int | None = None
     heading: str | None = None
     document: int | None = None
+    also_in: tuple[Mention, ...] = ()
 
 
 NO_ANSWER = Answer("", 0.0, 0, 0)
@@ -62,4 +82,29 @@ def _answer(candidate: Candidate, chance: float) -> Answer:
         page=place.page,
         heading=place.heading,
         document=candidate.passage.position,
+        also_in=_mentions(candidate),
     )
+
+
+def _mentions(candidate: Candidate) -> tuple[Mention, ...]:
+    mentions = []
+    for span in (candidate.found, *candidate.votes):
+        passage = span.reading.passage
+        if span is not candidate.found:
+            mentions.append(_mention(passage.document, passage.position, span.start, span.end))
+        for copy in span.reading.hit.copies:
+            if bounds := _find_in_copy(passage.document.text[span.start : span.end], copy):
+                mentions.append(_mention(copy.document, copy.position, *bounds))
+    return tuple(dict.fromkeys(mentions))
+
+
+def _mention(document: Document, position: int, start: int, end: int) -> Mention:
+    place = document.places.of(start, end)
+    return Mention(document.source, position, start, end, place.page, place.heading)
+
+
+def _find_in_copy(answer: str, copy: Copy) -> tuple[int, int] | None:
+    """A copy in another format may have other markup and line breaks between the answer's words."""
+    pattern = _MARKUP.join(map(re.escape, _WORD_OR_MARK.findall(answer)))
+    match = re.compile(rf"(?<![^\W_]){pattern}(?![^\W_])").search(copy.document.text, copy.start, copy.end)
+    return match.span() if match and pattern else None

@@ -58,3 +58,8 @@ def log_total(logits: np.ndarray, no_answer: bool) -> float:
     highest = float(logits.max())
     total = highest + float(np.log(np.exp(logits - highest).sum()))
     return float(np.logaddexp(total, 0.0)) if no_answer else total
+
+
+def log_sum(values: list[float]) -> float:
+    """The logarithm of the sum of probabilities that are given as logarithms."""
+    return values[0] if len(values) == 1 else float(np.logaddexp.reduce(values))

@@ -9,7 +9,7 @@ import numpy as np
 from bidaf_keras.answering.answers import to_answers
 from bidaf_keras.answering.candidates import Candidate, best_candidates
 from bidaf_keras.answering.decoding import log_total
-from bidaf_keras.answering.reader import Reader, finder_of
+from bidaf_keras.answering.reader import Reader
 from bidaf_keras.answering.requests import Context
 from bidaf_keras.formats.layout import BARRIER
 
@@ -17,7 +17,7 @@ _TEMPLATE = Path(__file__).with_name("explanation.html")
 
 
 def render_explanation(reader: Reader, question: str, context: Context) -> str:
-    finder = finder_of(reader)
+    finder = reader.finder
     request = finder.request(question, context)
     runtime, asked = finder.runtime, request.question
     [candidate] = best_candidates(request, finder.read([request])[0], runtime.config, k=1)

@@ -5,33 +5,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from bidaf_keras.answering.problems import problem, question_problem
 from bidaf_keras.answering.reader import Reader
-from bidaf_keras.answering.requests import Context, tokenize_question
-from bidaf_keras.data.examples import Example
+from bidaf_keras.answering.requests import Context
+from bidaf_keras.data.examples import Example, with_heading
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.retrieval.collection import Collection
 from bidaf_keras.support.progress import Progress
-from bidaf_keras.text.tokens import is_blank
 
 _log = logging.getLogger(__name__)
 
 
-def problem(example: Example) -> str | None:
-    """Why the reader would refuse this example's question or its `context`, if it would."""
-    return _question_problem(example) or ("The context is blank." if is_blank(example.context) else None)
-
-
-def _question_problem(example: Example) -> str | None:
-    try:
-        tokenize_question(example.question)
-    except BiDAFError as error:
-        return str(error)
-    return None
-
-
 def predict(reader: Reader, examples: Sequence[Example], min_score: float = 0.0) -> list[str]:
     """One answer an example. One that cannot be asked is reported and gets "", so the others are not lost."""
-    problems = [_question_problem(example) if example.file else problem(example) for example in examples]
+    if reader.finder.runtime.config.headings:
+        examples = list(map(with_heading, examples))
+    problems = [question_problem(example) if example.file else problem(example) for example in examples]
     # The questions on a file are asked together, so that it is read once and need not be kept.
     order = sorted((place for place, cause in enumerate(problems) if not cause), key=lambda place: examples[place].file)
     asked: list[int] = []

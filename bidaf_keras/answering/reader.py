@@ -1,15 +1,20 @@
 """The public way to ask questions."""
 
 import os
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from bidaf_keras.answering import pipeline
 from bidaf_keras.answering.answers import Answer, to_answers
+from bidaf_keras.answering.ensemble import Ensemble, members_of
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.answering.requests import Context
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.loading import ModelSource, RuntimeOptions, open_runtime, portable_source
+from bidaf_keras.storage.model_data import Calibration
+
+if TYPE_CHECKING:
+    from bidaf_keras.data.examples import Example
 
 
 class Reader:
@@ -24,13 +29,14 @@ class Reader:
     """
 
     def __init__(self, finder: SpanFinder) -> None:
-        self._finder = finder
-        self._loaded_with: tuple[ModelSource, int | None, RuntimeOptions] | None = None
+        self.finder = finder  # for the other parts of this package; no part of the public interface
+        self._loaded_with: tuple[list[ModelSource], int | None, RuntimeOptions] | None = None
+        self._own_calibration: Calibration | None = None
 
     @classmethod
     def load(
         cls,
-        model: ModelSource = "bundled",
+        model: "ModelSource | Sequence[ModelSource]" = "bundled",
         *,
         threads: int | None = None,
         provider: str = "auto",
@@ -41,7 +47,7 @@ class Reader:
 
         Args:
             model: "bundled", a model folder, an export, a .keras file, a `BiDAF` model in memory, or the REST address
-                of a TF Serving server.
+                of a TF Serving server. A list of them is an ensemble, which averages their logits.
             threads: How many batches `answer_many` runs at once; by default one for each core.
             provider: Where ONNX Runtime computes: "cpu", "cuda", or "auto" for CUDA where it works.
             timeout: Seconds to wait for a server's reply, in each attempt.
@@ -49,18 +55,48 @@ class Reader:
         """
         if threads is not None and threads < 1:
             raise BiDAFError(f"threads must be at least 1. Received: threads={threads}")
-        return cls._open(model, threads, RuntimeOptions(provider, timeout, retries))
+        models = list(model) if isinstance(model, list | tuple) else [model]
+        return cls._open(models, threads, RuntimeOptions(provider, timeout, retries))  # type: ignore[arg-type]
 
     @classmethod
-    def _open(cls, model: ModelSource, threads: int | None, options: RuntimeOptions) -> "Reader":
-        reader = cls(SpanFinder(open_runtime(model, options), threads or available_cores()))
-        reader._loaded_with = (portable_source(model), threads, options)
+    def _open(
+        cls,
+        models: list[ModelSource],
+        threads: int | None,
+        options: RuntimeOptions,
+        calibration: Calibration | None = None,
+    ) -> "Reader":
+        runtimes = [open_runtime(model, options) for model in models]
+        runtime = runtimes[0] if len(runtimes) == 1 and not calibration else Ensemble(runtimes, calibration)
+        reader = cls(SpanFinder(runtime, threads or available_cores()))
+        reader._loaded_with = (list(map(portable_source, models)), threads, options)
+        reader._own_calibration = calibration
         return reader
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._loaded_with is None:
             raise TypeError("Only a Reader from Reader.load can be pickled.")
-        return self._open, self._loaded_with
+        return self._open, (*self._loaded_with, self._own_calibration)
+
+    def calibrated(self, examples: "Iterable[Example]") -> "Reader":
+        """A reader with the same models, whose scores are fitted to these examples. Pickling keeps the fit.
+
+        This is how an ensemble gets a calibration of its own. To store one with a single model, use `calibrate`.
+
+        Args:
+            examples: At least 50 questions with answers, which no model was trained on.
+
+        >>> from bidaf_keras import Example
+        >>> examples = [Example("Who won?", f"Ann won race {number}.", ("Ann",)) for number in range(50)]
+        >>> Reader.load().calibrated(examples).answer("Who won?", "Ann won the final.").score > 0.5
+        True
+        """
+        from bidaf_keras.answering.calibration import fit_or_refuse
+
+        calibration = fit_or_refuse(self.finder, examples)
+        reader = Reader(SpanFinder(Ensemble(members_of(self.finder.runtime), calibration), self.finder.threads))
+        reader._loaded_with, reader._own_calibration = self._loaded_with, calibration
+        return reader
 
     def answer(self, question: str, context: Context, *, min_score: float = 0.0) -> Answer:
         """The best answer.
@@ -93,7 +129,7 @@ class Reader:
         if k < 1:
             raise BiDAFError(f"k must be at least 1. Received: k={k}")
         _check_min_score(min_score)
-        return to_answers(self._finder.find(question, context, k), self._finder.runtime, min_score)
+        return to_answers(self.finder.find(question, context, k), self.finder.runtime, min_score)
 
     def answer_many(self, pairs: Iterable[tuple[str, Context]], *, min_score: float = 0.0) -> list[Answer]:
         """The answer to each (question, context) pair, in order. Much faster than one call a pair.
@@ -108,7 +144,7 @@ class Reader:
         ['1934', '1967']
         """
         _check_min_score(min_score)
-        return [to_answers([best], self._finder.runtime, min_score)[0] for best in self._finder.find_many(pairs)]
+        return [to_answers(found, self.finder.runtime, min_score)[0] for found in self.finder.find_many(pairs)]
 
     def __call__(
         self,
@@ -148,8 +184,8 @@ class Reader:
 
 
 def finder_of(reader: Reader) -> SpanFinder:
-    """For the parts of this package that need more than answers."""
-    return reader._finder  # noqa: SLF001  (this module's own class)
+    """The older spelling of `reader.finder`."""
+    return reader.finder
 
 
 def available_cores() -> int:

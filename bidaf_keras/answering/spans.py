@@ -9,6 +9,7 @@ import numpy as np
 from bidaf_keras.answering.decoding import best_span, log_total
 from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.data.examples import Example
+from bidaf_keras.documents.literals import with_whole_numbers
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.text.tokens import is_blank, token_offsets
 
@@ -58,6 +59,6 @@ def _best(example: Example, start: np.ndarray, end: np.ndarray, config: BiDAFCon
     span = best_span(start, end, config.max_answer_tokens)
     if config.no_answer and span.logit <= 0:
         return _NO_SPAN
-    first, last = int(offsets[span.start, 0]), int(offsets[span.end, 1])
+    first, last = with_whole_numbers(example.context, int(offsets[span.start, 0]), int(offsets[span.end, 1]))
     log_probability = span.logit - log_total(start, config.no_answer) - log_total(end, config.no_answer)
     return TextSpan(example.context[first:last], first, last, min(1.0, math.exp(log_probability)))

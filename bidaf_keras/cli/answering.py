@@ -28,7 +28,7 @@ _context = click.option("--context", help="The text itself, in place of a file."
 @click.argument("question")
 @_files
 @_context
-@options.model
+@options.models
 @click.option("--top-k", type=options.COUNT, default=1, help="How many answers to give.")
 @options.min_score
 @options.provider
@@ -38,7 +38,7 @@ def ask(
     question: str,
     files: Sequence[Path],
     context: str | None,
-    model: str,
+    models: Sequence[str],
     top_k: int,
     min_score: float,
     provider: str,
@@ -51,7 +51,7 @@ def ask(
     '-', or no file and no --context, reads standard input.
     """
     documents = _documents(files, context, encoding)
-    answers = load_reader(model, provider=provider).top_answers(question, documents, top_k, min_score=min_score)
+    answers = load_reader(models, provider=provider).top_answers(question, documents, top_k, min_score=min_score)
     if as_json:
         print(json.dumps(list(map(dataclasses.asdict, answers)), indent=2))
     else:
@@ -62,13 +62,19 @@ def ask(
 @click.command()
 @options.data
 @click.option("--output", type=options.PATH, required=True, help="A JSON file that maps each id to its answer.")
-@options.model
+@options.models
 @options.min_score
 @options.threads
 @options.provider
 @options.encoding
 def predict(
-    data: Path, output: Path, model: str, min_score: float, threads: int | None, provider: str, encoding: str | None
+    data: Path,
+    output: Path,
+    models: Sequence[str],
+    min_score: float,
+    threads: int | None,
+    provider: str,
+    encoding: str | None,
 ) -> None:
     """Answer every question of a data set.
 
@@ -81,10 +87,10 @@ def predict(
 
     examples = read_examples(data, encoding)
     documents = {Path(example.file) for example in examples if example.file}
-    check_output(output, [data, Path(model), *documents])
+    check_output(output, [data, *map(Path, models), *documents])
     check_distinct_ids(examples)
     with new_file(output) as draft:
-        answers = prediction.predict(load_reader(model, provider=provider, threads=threads), examples, min_score)
+        answers = prediction.predict(load_reader(models, provider=provider, threads=threads), examples, min_score)
         by_id = {example.id: answer for example, answer in zip(examples, answers, strict=True)}
         draft.write_text(json.dumps(by_id, ensure_ascii=False, indent=1) + "\n", "utf-8", "backslashreplace")
     note(f"Wrote {len(by_id):,} answers to {output}.")
@@ -92,7 +98,7 @@ def predict(
 
 @click.command()
 @options.data
-@click.option("--model", help="As for `ask`. By default the bundled model.")
+@click.option("--model", "models", multiple=True, help="As for `ask`. By default the bundled model.")
 @click.option("--predictions", type=options.PATH, help="Score this {id: answer} file instead.")
 @options.min_score
 @options.threads
@@ -101,7 +107,7 @@ def predict(
 @options.as_json
 def evaluate(
     data: Path,
-    model: str | None,
+    models: Sequence[str],
     predictions: Path | None,
     min_score: float,
     threads: int | None,
@@ -114,14 +120,14 @@ def evaluate(
     from bidaf_keras.data import scoring
     from bidaf_keras.data.reading import read_examples, read_predictions
 
-    if model and predictions:
+    if models and predictions:
         raise BiDAFError("Give --model or --predictions, not both.")
     examples = read_examples(data, encoding)
     scoring.check_labelled(examples)
     if predictions:
         scores = scoring.score_predictions(read_predictions(predictions), examples)
     else:
-        reader = load_reader(model or "bundled", provider=provider, threads=threads)
+        reader = load_reader(models or ["bundled"], provider=provider, threads=threads)
         scores = scoring.score_answers(prediction.predict(reader, examples, min_score), examples)
     if as_json:
         print(json.dumps(scores, indent=2))
@@ -135,10 +141,10 @@ def evaluate(
 @_files
 @_context
 @click.option("--output", type=options.PATH, default="explanation.html", help="The HTML page to write.")
-@options.model
+@options.models
 @options.encoding
 def explain(
-    question: str, files: Sequence[Path], context: str | None, output: Path, model: str, encoding: str | None
+    question: str, files: Sequence[Path], context: str | None, output: Path, models: Sequence[str], encoding: str | None
 ) -> None:
     """Write a page that shows where the model looked.
 
@@ -146,8 +152,8 @@ def explain(
     """
     from bidaf_keras.answering.explanation import render_explanation
 
-    check_output(output, [*files, Path(model)])
-    page = render_explanation(load_reader(model), question, _documents(files, context, encoding))
+    check_output(output, [*files, *map(Path, models)])
+    page = render_explanation(load_reader(models), question, _documents(files, context, encoding))
     with new_file(output) as draft:
         draft.write_text(page, "utf-8", "replace")
     print_path(output)
@@ -187,6 +193,9 @@ def _print_answer(answer: "Answer", documents: "list[Document]") -> None:
     details = [f"score {answer.score:.2f}", answer.source, answer.page and f"page {answer.page}", answer.heading]
     click.echo(f"{marked}  ({_one_line(', '.join(detail for detail in details if detail))})")
     click.echo(f"  {before}{marked}{after}")
+    others = dict.fromkeys(one.source for one in answer.also_in if one.source and one.source != answer.source)
+    if others:
+        click.echo(f"  Also in {_one_line(', '.join(others))}")
 
 
 def _one_line(text: str) -> str:

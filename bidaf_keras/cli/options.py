@@ -14,6 +14,13 @@ data = click.argument("data", type=PATH)
 model = click.option(
     "--model", default="bundled", help="A model folder, an export, a .keras file or a TF Serving address."
 )
+models = click.option(
+    "--model",
+    "models",
+    multiple=True,
+    default=["bundled"],
+    help="A model folder, an export, a .keras file or a TF Serving address. Repeat it for an ensemble.",
+)
 provider = click.option("--provider", type=PROVIDERS, default="auto", help="Where ONNX Runtime computes.")
 threads = click.option("--threads", type=COUNT, help="By default, one for each core.")
 min_score = click.option("--min-score", type=SHARE, default=0.0, help="Give no answer below this score.")

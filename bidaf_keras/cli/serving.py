@@ -26,7 +26,7 @@ _ENOUGH_OPEN_FILES = 10_240  # the most that macOS grants
 
 @click.command()
 @click.argument("files", nargs=-1, type=options.PATH)
-@options.model
+@options.models
 @click.option("--host", default=ServiceSettings.host, help="The address to listen on. 0.0.0.0 is every interface.")
 @click.option("--port", type=click.IntRange(0, 65535), default=ServiceSettings.port, help="0 takes any free port.")
 @click.option("--token", envvar="BIDAF_TOKEN", show_envvar=True, help="A bearer token that clients must send.")
@@ -38,7 +38,7 @@ _ENOUGH_OPEN_FILES = 10_240  # the most that macOS grants
 @options.threads
 @options.provider
 @options.encoding
-def serve(files: Sequence[Path], model: str, provider: str, encoding: str | None, **chosen: Any) -> None:
+def serve(files: Sequence[Path], models: Sequence[str], provider: str, encoding: str | None, **chosen: Any) -> None:
     """Answer questions over HTTP, and on a page in the browser.
 
     A request brings its own texts, or asks about FILES: files and folders, which are read once at the start.
@@ -50,7 +50,7 @@ def serve(files: Sequence[Path], model: str, provider: str, encoding: str | None
     from bidaf_keras.server.running import listen, make_server, url_of
 
     with listen(settings) as listener:  # first, so that a port in use is found before the files are read
-        server = make_server(_answerer(files, model, provider, encoding), settings, listener.getsockname()[0])
+        server = make_server(_answerer(files, models, provider, encoding), settings, listener.getsockname()[0])
         _allow_many_connections()
         # What is loaded by now stays. Set aside, it makes collections quick, and requests' garbage is freed sooner.
         gc.freeze()
@@ -61,11 +61,11 @@ def serve(files: Sequence[Path], model: str, provider: str, encoding: str | None
         server.run([listener])
 
 
-def _answerer(files: Sequence[Path], model: str, provider: str, encoding: str | None) -> "Answerer":
+def _answerer(files: Sequence[Path], models: Sequence[str], provider: str, encoding: str | None) -> "Answerer":
     from bidaf_keras.retrieval.collection import Collection
     from bidaf_keras.server.answerer import Answerer
 
-    reader = load_reader(model, provider=provider, timeout=_SERVER_TIMEOUT_SECONDS, retries=_SERVER_RETRIES)
+    reader = load_reader(models, provider=provider, timeout=_SERVER_TIMEOUT_SECONDS, retries=_SERVER_RETRIES)
     if not files:
         return Answerer(reader)
     served = Collection.from_paths(files, encoding)

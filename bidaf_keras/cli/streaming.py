@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import zlib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -21,19 +22,19 @@ BATCH_SIZE = 256
 
 @click.command()
 @click.argument("source", metavar="[INPUT]", default="-")
-@options.model
+@options.models
 @options.provider
 @click.option("--batch-size", type=options.COUNT, default=BATCH_SIZE, help="The most lines answered at once.")
 @options.threads
 @options.min_score
 @options.encoding
-def stream(**chosen: Any) -> None:
+def stream(models: Sequence[str], **chosen: Any) -> None:
     """Answer JSON Lines: one line out for each line in, in order.
 
     INPUT is a file, or by default standard input. Each line has a "question", a "context", and an optional "id".
     The exit status is 1 if any line was bad.
     """
-    sys.exit(answer_stream(**chosen))
+    sys.exit(answer_stream(model=models, **chosen))
 
 
 def answer_stream(source: str, encoding: str | None, batch_size: int, min_score: float, **loading: Any) -> int:

@@ -1,18 +1,20 @@
 """Turns a batch of queries into replies. Whatever goes wrong with one query stays with that one."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from starlette.responses import HTMLResponse, Response
 
 from bidaf_keras.answering.answers import to_answers
 from bidaf_keras.answering.candidates import best_candidates
+from bidaf_keras.answering.ensemble import has_attention
 from bidaf_keras.answering.explanation import render_explanation
-from bidaf_keras.answering.reader import Reader, finder_of
+from bidaf_keras.answering.reader import Reader
 from bidaf_keras.answering.requests import Context, Request
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.retrieval.collection import Collection
-from bidaf_keras.runtimes.runtime import Logits, TokenIdRuntime
+from bidaf_keras.runtimes.runtime import Logits
 from bidaf_keras.server.excerpts import excerpt
 from bidaf_keras.server.model_watch import ModelWatch
 from bidaf_keras.server.replies import error_reply, fault_reply, json_reply
@@ -43,8 +45,8 @@ class Answerer:
     def __init__(self, reader: Reader, served: Collection | None = None) -> None:
         self.served = served
         self._reader = reader
-        self._finder = finder_of(reader)
-        self.has_attention = isinstance(self._finder.runtime, TokenIdRuntime)
+        self._finder = reader.finder
+        self.has_attention = has_attention(self._finder.runtime)
         # Whatever is made on first use is made now, and not while the first user waits.
         self._finder.find("Is the service ready?", served or "It is ready.")
         self.watch = ModelWatch(self._finder)
@@ -95,9 +97,9 @@ class Answerer:
         candidates = best_candidates(request, logits, runtime.config, job.query.top_k)
         answers = to_answers(candidates, runtime, job.query.min_score)
         if job.wanted == "answers":
-            return json_reply({"answers": [vars(answer) for answer in answers]})
+            return json_reply({"answers": [asdict(answer) for answer in answers]})
         pairs = zip(answers, candidates, strict=False)  # candidates that score too low have no answer
-        found = [vars(answer) | excerpt(one) for answer, one in pairs if answer.answer]
+        found = [asdict(answer) | excerpt(one) for answer, one in pairs if answer.answer]
         return json_reply({"answers": found})
 
 

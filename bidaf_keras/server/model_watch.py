@@ -3,6 +3,7 @@
 import logging
 import threading
 
+from bidaf_keras.answering.ensemble import members_of
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.rest_runtime import RestRuntime
@@ -47,7 +48,7 @@ class ModelWatch:
         self._closed.set()
 
     def _watch(self) -> None:
-        is_remote = isinstance(self._finder.runtime, RestRuntime)
+        is_remote = any(isinstance(member, RestRuntime) for member in members_of(self._finder.runtime))
         while not self._closed.wait(SECONDS_BETWEEN_CHECKS):
             if is_remote or self.fault:
                 self.check()

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 
-from bidaf_keras.answering.calibration import MIN_EXAMPLES, fit_calibration
+from bidaf_keras.answering.calibration import MIN_EXAMPLES, fit_calibration, fit_or_refuse
 from bidaf_keras.answering.finder import SpanFinder
-from bidaf_keras.answering.prediction import problem
+from bidaf_keras.answering.problems import problem
 from bidaf_keras.data.examples import Example
-from bidaf_keras.data.scoring import check_labelled
-from bidaf_keras.errors import BiDAFError
 from bidaf_keras.model import BiDAF, model_data
 from bidaf_keras.runtimes.keras_runtime import KerasRuntime
 from bidaf_keras.storage.model_data import Calibration, ModelData
@@ -28,12 +26,7 @@ def calibrate(model: BiDAF, examples: Iterable[Example]) -> None:
     """
     if not isinstance(model, BiDAF):
         raise TypeError(f"`model` must be a BiDAF, such as BiDAF.load gives. Received: {type(model).__name__}")
-    examples = list(examples)
-    check_labelled(examples)
-    calibration = fitted_calibration(model_data(model), examples)
-    if calibration is None:
-        raise BiDAFError(f"Calibration takes at least {MIN_EXAMPLES} questions that can be asked.")
-    model.calibration = calibration
+    model.calibration = fit_or_refuse(SpanFinder(KerasRuntime(model_data(model))), examples)
 
 
 def fitted_calibration(data: ModelData, examples: Iterable[Example]) -> Calibration | None:

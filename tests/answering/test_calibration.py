@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 
-from bidaf_keras.answering.calibration import _logistic_fit, fit_calibration
-from bidaf_keras.answering.reader import finder_of
+from bidaf_keras.answering.calibration import Trial, _logistic_fit, fit_calibration, fit_on_trials
+from bidaf_keras.answering.evidence import Evidence
 from bidaf_keras.answering.scores import score
 from tests.helpers import toy_examples
 
@@ -14,13 +15,26 @@ def test_the_fit_recovers_known_weights():
 
 
 def test_a_fitted_score_prefers_a_text_that_has_the_answer(reader):
-    calibration = fit_calibration(finder_of(reader), toy_examples(80))
+    calibration = fit_calibration(reader.finder, toy_examples(80))
     scores = [
-        score(finder_of(reader).find("What colour is the mill?", context)[0].evidence, calibration)
+        score(reader.finder.find("What colour is the mill?", context)[0].evidence, calibration)
         for context in ("The barn is blue. The mill is red.", "The wagon stands at river bend.")
     ]
     assert scores[0] > 0.5 > scores[1]
 
 
 def test_too_few_examples_give_no_calibration(reader):
-    assert fit_calibration(finder_of(reader), toy_examples(10)) is None
+    assert fit_calibration(reader.finder, toy_examples(10)) is None
+
+
+def test_a_later_answer_that_is_often_right_scores_so(reader):
+    texts = [["The mill opened in 1934.", f"The mill opened again in {year}."] for year in range(1940, 2000)]
+    trials = [Trial("When did the mill open?", pair, lambda candidate: candidate.text.isdigit()) for pair in texts]
+    calibration = fit_on_trials(reader.finder, trials)
+    _, second, third = reader.finder.find("When did the mill open?", texts[0], k=3)
+    assert score(second.evidence, calibration) > 0.8 and score(third.evidence, calibration) < 0.2
+
+
+def test_an_older_calibration_keeps_its_meaning():
+    evidence = Evidence(*np.ones(len(Evidence._fields)))._replace(logit=3.0)
+    assert score(evidence, {"bias": -1.0, "logit": 0.5}) == pytest.approx(1 / (1 + np.exp(-0.5)))

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
-from bidaf_keras import BiDAFConfig
+from bidaf_keras import BiDAFConfig, Document
+from bidaf_keras.answering.answers import _find_in_copy
 from bidaf_keras.answering.candidates import best_candidates
 from bidaf_keras.answering.requests import make_request
-from bidaf_keras.answering.strategy import Strategy
+from bidaf_keras.answering.settings import ChoiceSettings
+from bidaf_keras.retrieval.retriever import Copy
 
 AGREEING = [
     "The lighthouse was built in 1874 from local granite.",
@@ -17,8 +19,8 @@ AGREEING = [
 
 def candidates(texts, logits, k=3):
     """Each token has the logit that `logits` gives its text, as a start and as an end."""
-    request = make_request("When?", texts, Strategy(8, np.inf, 0.0))
-    rows = [np.float32([logits.get(token, -9) for token in passage.content.tokens]) for passage in request.passages]
+    request = make_request("When?", texts, BiDAFConfig(), ChoiceSettings(margin=np.inf, ranking_weight=0.0))
+    rows = [np.float32([logits.get(token, -9) for token in passage.tokens]) for _, passage in request.pairs()]
     return best_candidates(request, [(row, row) for row in rows], BiDAFConfig(), k)
 
 
@@ -49,3 +51,33 @@ def test_agreeing_texts_score_no_less_together_than_alone(reader):
     together = reader.answer(question, AGREEING)
     assert together.answer == "1874"
     assert together.score >= min(reader.answer(question, text).score for text in AGREEING) - 1e-5
+
+
+def test_a_number_with_another_sign_is_another_answer():
+    found = candidates(["Keep at -18", "Keep at 18"], {"18": 2}, k=2)
+    assert sorted(one.text for one in found) == ["-18", "18"]
+
+
+def test_an_answer_names_the_other_places_that_give_it(reader):
+    texts = [*AGREEING, "The yard was built in 1967."]
+    documents = [Document(text, source=f"note {number}") for number, text in enumerate(texts)]
+    answer = reader.answer("When was the lighthouse built?", documents)
+    places = [answer, *answer.also_in]
+    assert sorted(place.source for place in places) == ["note 0", "note 1", "note 2"]
+    assert {texts[place.document][place.start : place.end] for place in places} == {"1874"}
+    assert reader.top_answers("When was the lighthouse built?", documents, k=4)[0] == answer
+    assert reader.answer("When was the lighthouse built?", texts[0]).also_in == ()
+
+
+@pytest.mark.parametrize(
+    ("answer", "copy", "expected"),
+    [
+        ("kiln list --all", "Run `kiln\n  list` *--all* now.", "kiln\n  list` *--all"),
+        ("max_heat", "Set max\\_heat.", "max\\_heat"),
+        ("18", "It has 180 parts, 18 of them red.", "18"),
+        ("18", "It has 180 parts.", None),
+    ],
+)
+def test_an_answer_is_found_in_a_copy_with_other_markup(answer, copy, expected):
+    bounds = _find_in_copy(answer, Copy(Document(copy), 0, 0, len(copy)))
+    assert (bounds and copy[slice(*bounds)]) == expected

@@ -15,7 +15,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from bidaf_keras import Reader
 from bidaf_keras.answering.finder import SpanFinder
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.runtimes.runtime import Runtime
 from bidaf_keras.server.answerer import Answerer
 from bidaf_keras.server.running import listen, make_server
@@ -112,7 +111,7 @@ class Controlled(Runtime):
     """A reader's model, which a test can watch, hold up, and make fail on a word."""
 
     def __init__(self, reader):
-        self._runtime = finder_of(reader).runtime
+        self._runtime = reader.finder.runtime
         self.config, self.calibration = self._runtime.config, self._runtime.calibration
         self.reader = Reader(SpanFinder(self))
         self.batches = []  # the questions of each

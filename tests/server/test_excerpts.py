@@ -1,12 +1,11 @@
 from hypothesis import given, settings
 
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.server.excerpts import excerpt
 from tests.helpers import QUESTION, any_text
 
 
 def excerpts(reader, text, k=1):
-    return [list(excerpt(one).values()) for one in finder_of(reader).find(QUESTION, text, k)]
+    return [list(excerpt(one).values()) for one in reader.finder.find(QUESTION, text, k)]
 
 
 def test_it_is_the_answers_paragraph_without_markup(reader):

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 import pytest
 
 from bidaf_keras import Reader
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.server import model_watch
 from tests.helpers import ROOT, toy_examples
 from tests.server.service import running, wait_until
@@ -20,7 +19,7 @@ pytestmark = pytest.mark.slow
 def start():
     from tests.serving.stand_in import serve
 
-    runtime = finder_of(Reader.load(EXPORT / "saved_model")).runtime
+    runtime = Reader.load(EXPORT / "saved_model").finder.runtime
     return lambda port=0: serve(runtime, port)
 
 

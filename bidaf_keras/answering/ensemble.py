@@ -1,0 +1,88 @@
+"""Several models that answer as one."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from bidaf_keras.config import BiDAFConfig
+from bidaf_keras.errors import BiDAFError
+from bidaf_keras.runtimes.runtime import Logits, Pair, Runtime, TokenIdRuntime
+from bidaf_keras.storage.model_data import Calibration
+
+# The fit for the two bundled models together, which scripts/calibrate_bundled.py writes.
+BUNDLED_FIT = Path(__file__).with_name("ensemble.json")
+
+_MUST_MATCH = {
+    "headings": "they read different texts",
+    "no_answer": "a logit of 0 means another thing to each",
+    "relevance": "only one's logits compare across passages",
+}
+
+
+class Ensemble(Runtime):
+    """Its logits are the mean of its members', which may differ in architecture, words and runtime."""
+
+    def __init__(self, members: Sequence[Runtime], calibration: Calibration | None = None) -> None:
+        if not members:
+            raise BiDAFError("An ensemble needs at least one model, but the list is empty.")
+        self.members = list(members)
+        self._own_calibration = calibration
+        self._follow_members()
+
+    def _follow_members(self) -> None:
+        """Done after every batch too, because a member on a server may move to another version."""
+        configs = [member.config for member in self.members]
+        _check_alike(configs)
+        # The slowest member decides how many passages are read.
+        self.config = max(configs, key=lambda config: (bool(config.encoder), config.max_answer_tokens))
+        self.calibration = self._own_calibration or _joint_calibration([one.calibration for one in self.members])
+
+    def logits(self, pairs: Sequence[Pair]) -> list[Logits]:
+        by_member = [member.logits(pairs) for member in self.members]
+        self._follow_members()
+        means = [np.mean(rows, axis=0) for rows in zip(*by_member, strict=True)]
+        return [(start, end) for start, end in means]
+
+    def similarity(self, pair: Pair) -> np.ndarray:
+        """That of the first member that gives its attention."""
+        return next(filter(has_attention, self.members), self.members[0]).similarity(pair)
+
+
+def members_of(runtime: Runtime) -> list[Runtime]:
+    return runtime.members if isinstance(runtime, Ensemble) else [runtime]
+
+
+def has_attention(runtime: Runtime) -> bool:
+    return any(isinstance(member, TokenIdRuntime) for member in members_of(runtime))
+
+
+def _check_alike(configs: list[BiDAFConfig]) -> None:
+    for setting, reason in _MUST_MATCH.items():
+        values = [getattr(config, setting) for config in configs]
+        if len(set(values)) > 1:
+            raise BiDAFError(
+                f"Models 1 and {values.index(not values[0]) + 1} cannot form an ensemble: "
+                f"only one of them has the setting {setting}, so {reason}."
+            )
+
+
+def _joint_calibration(calibrations: list[Calibration | None]) -> Calibration | None:
+    """The bundled pair's own fit, or else the mean of the members' weights. A fit is known by its members' fits."""
+    known = [calibration for calibration in calibrations if calibration]
+    if len(known) < len(calibrations):
+        return None
+    fit = _bundled_fit()
+    if len(known) == len(fit["members"]) and all(member in known for member in fit["members"]):
+        return fit["calibration"]
+    names = dict.fromkeys(name for calibration in known for name in calibration)
+    return {name: fmean(calibration.get(name, 0.0) for calibration in known) for name in names}
+
+
+@cache
+def _bundled_fit() -> dict[str, Any]:
+    return json.loads(BUNDLED_FIT.read_bytes())

@@ -1,0 +1,44 @@
+"""The constants of the choice of answers. docs/answering.md shows where each takes effect."""
+
+import math
+from typing import NamedTuple
+
+from bidaf_keras.config import BiDAFConfig
+
+
+class ChoiceSettings(NamedTuple):
+    """Weights are in logits. The defaults are for models without `headings`, whose calibrations rest on them."""
+
+    # Which passages are read
+    passages: int = 8
+    margin: float = 3.3  # a passage that ranks this far below the best is not read
+
+    # What is added to a span's log-probability within its passage
+    relevance_weight: float = 1.0  # of the passage's log-sum-exp of logits; at 1, spans compare by their own logits
+    ranking_weight: float = 1.5  # of the passage's score in the ranking
+    sentence_weight: float = 1.0  # of how well the span's sentence matches the question
+    command_weight: float = 3.0  # for a command, path or option, where the question asks how to do something
+    heading_weight: float = 0.0  # for the heading, in the line `page > heading`
+
+    # How far the answer reaches; see extent.py
+    extent_edges: int = 6  # so many of the likeliest starts and ends are tried; 0 keeps the likeliest span
+    extent_temperature: float = 1.5  # the model is surer of an answer's edges than it should be
+    completeness_weight: float = 0.0  # the gain for holding all of the true answer, beside an F1 of up to 1
+    extends_facts: bool = False  # whether names, dates and numbers get an extent too
+    sentence_for_yes_or_no: bool = True
+
+
+# Without the relevance loss, logits from different passages hardly compare, so the ranking must weigh in more.
+_PLAIN = ChoiceSettings(passages=3, margin=math.inf, ranking_weight=2.0)
+_WITH_RELEVANCE = ChoiceSettings()
+# scripts/fit_choice.py fits these two, on the bundled models.
+_WITH_HEADINGS = ChoiceSettings(passages=10, margin=math.inf)
+_WITH_ENCODER = ChoiceSettings(passages=12, margin=math.inf)
+
+
+def settings_for(config: BiDAFConfig) -> ChoiceSettings:
+    if not config.relevance:
+        return _PLAIN
+    if not config.headings:
+        return _WITH_RELEVANCE
+    return _WITH_ENCODER if config.encoder else _WITH_HEADINGS
