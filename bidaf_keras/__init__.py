@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bidaf_keras.config import BiDAFConfig as BiDAFConfig
     from bidaf_keras.data.examples import Example as Example
     from bidaf_keras.data.reading import read_examples as read_examples
-    from bidaf_keras.documents.collection import Collection as Collection
+    from bidaf_keras.retrieval.collection import Collection as Collection
     from bidaf_keras.documents.document import Document as Document
     from bidaf_keras.errors import BiDAFError as BiDAFError
     from bidaf_keras.fitting.arrays import encode_inputs as encode_inputs
@@ -33,7 +33,7 @@ _PLAIN = {
     "Answer": "answering.answers",
     "BiDAFConfig": "config",
     "BiDAFError": "errors",
-    "Collection": "documents.collection",
+    "Collection": "retrieval.collection",
     "Document": "documents.document",
     "Example": "data.examples",
     "Reader": "answering.reader",

@@ -9,12 +9,13 @@ import numpy as np
 
 from bidaf_keras.data.alignment import locate_answer
 from bidaf_keras.data.examples import Example, TeacherLabels
-from bidaf_keras.text.features import TokenIds
+from bidaf_keras.text.features import TokenIds, token_ids
 from bidaf_keras.text.tokens import char_ids, is_blank, lower, tokenize
 from bidaf_keras.text.vocabulary import Vocabulary
 
 NO_ANSWER = -1
 NO_LABEL = -2
+NO_SCORE = -1e9
 TEACHER_SLOTS = 20
 UNANSWERABLE = "unanswerable, and the model has no no_answer setting"
 
@@ -39,6 +40,8 @@ class EncodedExample(NamedTuple):
     start: int  # a token index, NO_ANSWER or NO_LABEL
     end: int  # inclusive
     teacher: np.ndarray | None  # (2, 2 * TEACHER_SLOTS): token indices, then logits
+    negatives: tuple[np.ndarray, ...] = ()  # the spellings of each wrong passage
+    passage_scores: tuple[float, ...] = ()  # a teacher's, for its own passage and then for those
 
 
 class _Unusable(Exception):
@@ -52,7 +55,12 @@ class EncodedExamples:
     """
 
     def __init__(
-        self, examples: Iterable[Example], vocabulary: Vocabulary, max_context_tokens: int, no_answer: bool
+        self,
+        examples: Iterable[Example],
+        vocabulary: Vocabulary,
+        max_context_tokens: int,
+        no_answer: bool,
+        keep_negatives: bool = False,
     ) -> None:
         self._max_tokens = max_context_tokens
         self._no_answer = no_answer
@@ -63,25 +71,32 @@ class EncodedExamples:
 
         spellings: dict[str, int] = {}
         contexts: dict[str, _Context] = {}
-        for example in examples:
-            if example.context not in contexts:
-                tokens, offsets = tokenize(example.context)
+
+        def encoded_once(text: str, title: str) -> _Context:
+            if text not in contexts:
+                tokens, offsets = tokenize(text)
                 rows = [spellings.setdefault(token, len(spellings)) for token in tokens]
-                contexts[example.context] = _Context(len(contexts), np.array(rows, np.int32), offsets)
-                self.contexts.append(EncodedContext(example.title, contexts[example.context].spellings))
+                contexts[text] = _Context(len(contexts), np.array(rows, np.int32), offsets)
+                self.contexts.append(EncodedContext(title, contexts[text].spellings))
+            return contexts[text]
+
+        for example in examples:
             try:
-                self.examples.append(self._encode(example, contexts[example.context]))
+                encoded = self._encode(example, encoded_once(example.context, example.title))
             except _Unusable as cause:
                 self.skipped[str(cause)] += 1
+                continue
+            if keep_negatives and example.negatives:
+                wrong = (encoded_once(text, example.title).spellings[:max_context_tokens] for text in example.negatives)
+                encoded = encoded._replace(negatives=tuple(wrong), passage_scores=example.passage_scores)
+            self.examples.append(encoded)
 
         self.lower_case_tokens = [lower(token) for token in spellings]
-        self._words = vocabulary.word_ids(spellings)
-        self._chars = char_ids(list(spellings))
-        self._lower_case_chars = char_ids(self.lower_case_tokens)
+        self._ids = token_ids(list(spellings), vocabulary)
+        self._lower_case_ids = self._ids._replace(chars=char_ids(self.lower_case_tokens))
 
-    def context_ids(self, example: EncodedExample, lower_case: bool = False) -> TokenIds:
-        chars = self._lower_case_chars if lower_case else self._chars
-        return TokenIds(self._words[example.spellings], chars[example.spellings])
+    def ids(self, spellings: np.ndarray, lower_case: bool = False) -> TokenIds:
+        return (self._lower_case_ids if lower_case else self._ids).take(spellings)
 
     def _encode(self, example: Example, context: _Context) -> EncodedExample:
         if not len(context.offsets) or is_blank(example.question):
@@ -138,13 +153,18 @@ class EncodedExamples:
         return earliest + zlib.crc32(example.question.encode(errors="replace")) % (latest - earliest + 1)
 
 
-def label_arrays(examples: Sequence[EncodedExample], with_teacher: bool) -> dict[str, np.ndarray]:
-    """The `start` and `end` labels, in the two forms that `SpanLoss` describes."""
+def label_arrays(examples: Sequence[EncodedExample], with_teacher: bool, passages: int = 1) -> dict[str, np.ndarray]:
+    """The `start` and `end` labels, in the forms that `SpanLoss` describes."""
     labels: np.ndarray = np.array([(example.start, example.end) for example in examples], np.int32)  # (B, 2)
     if with_teacher:
         absent = np.full((2, 2 * TEACHER_SLOTS), NO_LABEL)
         teacher = np.array([absent if example.teacher is None else example.teacher for example in examples])
         labels = np.concatenate([labels[:, :, None], teacher], axis=2, dtype=np.float32)
+    if passages > 1:
+        scores = np.full((len(examples), 2, passages), NO_SCORE)
+        for row, example in enumerate(examples):
+            scores[row, :, : len(example.passage_scores)] = example.passage_scores
+        labels = np.concatenate([np.atleast_3d(labels), scores], axis=2, dtype=np.float32)
     return {"start": labels[:, 0], "end": labels[:, 1]}
 
 

@@ -1,15 +1,14 @@
 """Finds negatives: passages that rank well for a question and do not hold its answer."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from bidaf_keras.data.encoding import NO_ANSWER, EncodedExample, EncodedExamples
-from bidaf_keras.text.stems import stem
-from bidaf_keras.text.stop_words import STOP_WORDS
+from bidaf_keras.retrieval.bm25 import TokenIndex, best_rows
 from bidaf_keras.text.tokens import lower_all, tokenize
 
 DEFAULT_NEGATIVES = 0.3
@@ -25,7 +24,7 @@ class _Passage(NamedTuple):
 
 
 class Negatives:
-    """Ranks a data set's passages by TF-IDF: those of the question's article, or else all of them."""
+    """Ranks a data set's passages by BM25: those of the question's article, or else all of them."""
 
     def __init__(self, data: EncodedExamples, max_tokens: int) -> None:
         self._data = data
@@ -38,7 +37,7 @@ class Negatives:
                 self._passages.append(_Passage(number, start, window))
                 start += len(window)
         self._articles = {title: np.array(rows) for title, rows in by_title.items() if len(rows) > _BEST_PASSAGES}
-        self._postings = self._index()
+        self._index = TokenIndex([self._tokens(passage) for passage in self._passages])
 
         # A data set may ask one question of several contexts, each with an answer of its own.
         self._answered: dict[str, list[EncodedExample]] = defaultdict(list)
@@ -46,7 +45,7 @@ class Negatives:
             if example.answers:
                 self._answered[example.question].append(example)
 
-    def for_example(self, example: EncodedExample) -> list[EncodedExample]:
+    def for_example(self, example: EncodedExample, at_least: int = 0) -> list[EncodedExample]:
         """The example's question with each of its best wrong passages. There may be none."""
         if not example.answers:
             return []
@@ -60,40 +59,21 @@ class Negatives:
         )
         return [
             EncodedExample(example.question, (), *passage, start=NO_ANSWER, end=NO_ANSWER, teacher=None)
-            for passage in islice(wrong, _BEST_PASSAGES)
+            for passage in islice(wrong, max(_BEST_PASSAGES, at_least))
         ]
 
-    def _index(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-        """For each stem, the passages that have it and its weight in each."""
-        stems = [None if token in STOP_WORDS else stem(token) for token in self._data.lower_case_tokens]
-        holders: dict[str, list[int]] = defaultdict(list)
-        counts: dict[str, list[int]] = defaultdict(list)
-        for row, passage in enumerate(self._passages):
-            for term, count in Counter(stems[spelling] for spelling in passage.spellings.tolist()).items():
-                if term is not None:
-                    holders[term].append(row)
-                    counts[term].append(count)
-        # Dividing by the root of its length keeps a long passage from winning by its length alone.
-        sizes = np.sqrt([len(passage.spellings) for passage in self._passages])
-        postings = {}
-        for term, rows in holders.items():
-            rarity = math.log(1 + len(self._passages) / len(rows))
-            postings[term] = np.array(rows), rarity**2 * (1 + np.log(counts[term])) / sizes[rows]
-        return postings
-
     def _ranked(self, example: EncodedExample) -> list[int]:
-        scores = np.zeros(len(self._passages))
-        for term in dict.fromkeys(map(stem, tokenize(example.question)[0])):
-            if term in self._postings:
-                rows, weights = self._postings[term]
-                scores[rows] += weights
+        scores = self._index.scores(tokenize(example.question)[0])
         title = self._data.contexts[example.context].title
         rivals = self._articles[title] if title in self._articles else np.arange(len(scores))
-        best = rivals[np.argsort(-scores[rivals], kind="stable")[:_PASSAGES_TRIED]]
+        best = rivals[best_rows(scores[rivals], _PASSAGES_TRIED)]
         return [row for row in best.tolist() if len(self._passages[row].spellings)]
 
+    def _tokens(self, passage: _Passage) -> list[str]:
+        return [self._data.lower_case_tokens[spelling] for spelling in passage.spellings.tolist()]
+
     def _holds_any(self, passage: _Passage, answers: set[str]) -> bool:
-        text = _padded([self._data.lower_case_tokens[spelling] for spelling in passage.spellings.tolist()])
+        text = _padded(self._tokens(passage))
         return any(answer in text for answer in answers)
 
 

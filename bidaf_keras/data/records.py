@@ -14,7 +14,7 @@ from bidaf_keras.errors import BiDAFError
 from bidaf_keras.storage.layout import check_version
 
 FILE_FIELDS = ("file", "path", "document")  # any of them may name a file in place of a context
-OPTIONAL_FIELDS = ("file", "heading", "negatives", "passage_scores")
+_OPTIONAL_FIELDS = ("file", "heading", "negatives", "passage_scores")
 _ALIASES = {
     "question": ("question", "questions", "query"),
     "context": ("context", "contexts", "passage", "paragraph"),
@@ -183,7 +183,7 @@ def _teacher(labels: Any, place: str) -> TeacherLabels:
 def to_record(example: Example, teacher_name: str = "") -> dict[str, Any]:
     """The example in Hugging Face's flat layout, which `to_example` reads back."""
     record: dict[str, Any] = {name: getattr(example, name) for name in ("id", "title", "question", "context")}
-    record |= {name: value for name in OPTIONAL_FIELDS if (value := getattr(example, name))}
+    record |= {name: value for name in _OPTIONAL_FIELDS if (value := getattr(example, name))}
     if example.answers is not None:
         record["answers"] = {"text": list(example.answers), "answer_start": list(example.answer_starts)}
     if example.teacher is not None:

@@ -3,14 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from bidaf_keras.data.encoding import EncodedExample, EncodedExamples
-from bidaf_keras.data.examples import Example
+from bidaf_keras.data.examples import Example, with_heading
 from bidaf_keras.data.negatives import Negatives
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.text.vocabulary import Vocabulary
@@ -40,13 +39,23 @@ class Sampler:
     """Every epoch is equally long, and depends only on the seed and its number."""
 
     def __init__(
-        self, mixture: Mixture, vocabulary: Vocabulary, max_context_tokens: int, no_answer: bool, seed: int
+        self,
+        mixture: Mixture,
+        vocabulary: Vocabulary,
+        max_context_tokens: int,
+        no_answer: bool,
+        seed: int,
+        passages: int = 1,
+        headings: bool = False,
     ) -> None:
+        self._wrong_passages = passages - 1
         self._max_context_tokens = max_context_tokens
         self._seed = seed
         self._sources: list[EncodedExamples] = []
+        self._miners: dict[int, Negatives] = {}
         for name, examples in mixture.sources:
-            source = EncodedExamples(examples, vocabulary, max_context_tokens, no_answer)
+            as_read = map(with_heading, examples) if headings else examples
+            source = EncodedExamples(as_read, vocabulary, max_context_tokens, no_answer, keep_negatives=passages > 1)
             if not source.examples:
                 place = f" in {name}" if name else ""
                 causes = "".join(f" Skipped {count:,}: {cause}." for cause, count in source.skipped.items())
@@ -63,10 +72,16 @@ class Sampler:
         return chain.from_iterable(source.examples for source in self._sources)
 
     def draw(self, epoch: int, negatives: float) -> list[Drawn]:
-        """The epoch's examples, with `negatives` more for each that pair a question with a wrong passage."""
+        """The epoch's examples, each with the wrong passages that share its softmax, if any do.
+
+        For each there are `negatives` more examples, which pair a question with a wrong passage alone.
+        """
         drawn = []
         for number, source in enumerate(self._sources):
             examples = self._examples(number, epoch)
+            if self._wrong_passages:
+                random = np.random.default_rng([self._seed, epoch, number, 4])
+                examples = [self._with_wrong_passages(number, example, random) for example in examples]
             if negatives:
                 examples += self._negative_examples(number, epoch, round(negatives * self._counts[number]))
             drawn += [Drawn(source, example) for example in examples]
@@ -88,9 +103,21 @@ class Sampler:
         if not any(example.answers for example in examples):
             return []
         random = np.random.default_rng([self._seed, epoch, number, 3])
-        choices = (self._negatives[number].for_example(examples[row]) for row in random.permutation(len(examples)))
+        choices = (self._miner(number).for_example(examples[row]) for row in random.permutation(len(examples)))
         return [wrong[random.integers(len(wrong))] for wrong in islice(filter(None, choices), count)]
 
-    @cached_property
-    def _negatives(self) -> list[Negatives]:
-        return [Negatives(source, self._max_context_tokens) for source in self._sources]
+    def _with_wrong_passages(self, number: int, example: EncodedExample, random: np.random.Generator) -> EncodedExample:
+        """Some of the negatives that the data gives, or else of those that rank best."""
+        wrong, scores = example.negatives, example.passage_scores
+        if not wrong and example.answers:
+            wrong = tuple(one.spellings for one in self._miner(number).for_example(example, self._wrong_passages))
+        chosen = random.permutation(len(wrong))[: self._wrong_passages].tolist()
+        return example._replace(
+            negatives=tuple(wrong[place] for place in chosen),
+            passage_scores=(scores[0], *(scores[1 + place] for place in chosen)) if scores else (),
+        )
+
+    def _miner(self, number: int) -> Negatives:
+        if number not in self._miners:
+            self._miners[number] = Negatives(self._sources[number], self._max_context_tokens)
+        return self._miners[number]

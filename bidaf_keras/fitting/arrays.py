@@ -8,7 +8,7 @@ import numpy as np
 from bidaf_keras.data.encoding import EncodedExamples, label_arrays
 from bidaf_keras.data.examples import Example
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.text.features import TokenIds, pad, token_ids
+from bidaf_keras.text.features import TokenIds, batch_inputs, token_ids
 from bidaf_keras.text.tokens import tokenize
 from bidaf_keras.text.vocabulary import Vocabulary
 
@@ -20,7 +20,7 @@ Arrays = dict[str, np.ndarray]
 def encode_inputs(
     examples: Iterable[Example], vocabulary: Vocabulary, *, max_context_tokens: int = 400, max_question_tokens: int = 32
 ) -> Arrays:
-    """The model's four inputs, with one row for each example, in order. Answers are ignored.
+    """The model's inputs, with one row for each example, in order. Answers are ignored.
 
     >>> inputs = encode_inputs([Example("Who won?", "Ann won the race.")], Vocabulary(["won"]))
     >>> inputs["context_words"].tolist()
@@ -64,10 +64,10 @@ def encode_labelled(
         raise BiDAFError(f"There is no example to train on. {skipped}".strip())
     if skipped:
         _log.warning(skipped)
-    contexts = [encoded.context_ids(example) for example in encoded.examples]
+    contexts = [encoded.ids(example.spellings) for example in encoded.examples]
     questions = [question_ids(example.question, vocabulary, max_question_tokens) for example in encoded.examples]
     has_teacher = any(example.teacher is not None for example in encoded.examples)
-    return pad(contexts, "context") | pad(questions, "question"), label_arrays(encoded.examples, has_teacher)
+    return batch_inputs(questions, contexts, vocabulary), label_arrays(encoded.examples, has_teacher)
 
 
 def question_ids(question: str, vocabulary: Vocabulary, max_tokens: int) -> TokenIds:
@@ -82,6 +82,7 @@ class InputRows:
         self, examples: Iterable[Example], vocabulary: Vocabulary, max_context_tokens: int, max_question_tokens: int
     ) -> None:
         _check_limits(max_context_tokens, max_question_tokens)
+        self._vocabulary = vocabulary
         self._contexts: list[TokenIds] = []
         self._questions: list[TokenIds] = []
         by_text: dict[str, TokenIds] = {}
@@ -107,8 +108,8 @@ class InputRows:
         return len(self._contexts)
 
     def arrays(self, rows: Sequence[int]) -> Arrays:
-        contexts = pad([self._contexts[row] for row in rows], "context", self._context_length)
-        return contexts | pad([self._questions[row] for row in rows], "question", self._question_length)
+        questions, contexts = [self._questions[row] for row in rows], [self._contexts[row] for row in rows]
+        return batch_inputs(questions, contexts, self._vocabulary, self._question_length, self._context_length)
 
 
 def _check_limits(max_context_tokens: int, max_question_tokens: int) -> None:

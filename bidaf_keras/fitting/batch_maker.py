@@ -12,14 +12,16 @@ from bidaf_keras.data.encoding import NO_ANSWER, UNANSWERABLE, label_arrays
 from bidaf_keras.data.sampling import Mixture, Sampler
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.fitting.arrays import question_ids
+from bidaf_keras.fitting.groups import as_groups
 from bidaf_keras.support.checks import check, check_range
-from bidaf_keras.text.features import TokenIds, pad
+from bidaf_keras.text.features import TokenIds, batch_inputs
 from bidaf_keras.text.vocabulary import Vocabulary
 
 Batch = tuple[dict[str, np.ndarray], dict[str, np.ndarray], np.ndarray]  # inputs, labels and sample weights
 
 # Examples are sorted by length within pools of this many batches: little padding, yet new company each epoch.
 _POOL_BATCHES = 100
+_NO_PASSAGE = np.zeros(0, np.int32)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,16 +36,26 @@ class BatchSettings:
     negatives: float | None
     seed: int
     shuffle: bool = True
+    passages: int = 1
+    headings: bool = False
 
     def __post_init__(self) -> None:
-        check_range(self, ["batch_size", "max_context_tokens", "max_question_tokens"], 1)
+        check_range(self, ["batch_size", "max_context_tokens", "max_question_tokens", "passages"], 1)
         check(self, ["negatives"], self.negatives is None or 0 <= self.negatives <= 1, "between 0 and 1")
 
 
 class BatchMaker:
     def __init__(self, mixture: Mixture, vocabulary: Vocabulary, settings: BatchSettings) -> None:
         self.settings = settings
-        self.sampler = Sampler(mixture, vocabulary, settings.max_context_tokens, settings.no_answer, settings.seed)
+        self.sampler = Sampler(
+            mixture,
+            vocabulary,
+            settings.max_context_tokens,
+            settings.no_answer,
+            settings.seed,
+            settings.passages,
+            settings.headings,
+        )
         self._vocabulary = vocabulary
         self._has_teacher = any(example.teacher is not None for example in self.sampler.all_examples())
         self.start_epoch(0)
@@ -63,7 +75,7 @@ class BatchMaker:
     def _shuffled_batches(self, epoch: int) -> list[np.ndarray]:
         """Full batches of like length in a random order, and then one of what is left over."""
         size = self.settings.batch_size
-        lengths = np.array([len(example.spellings) for _, example in self._drawn])
+        lengths = np.array([max(map(len, (one.spellings, *one.negatives))) for _, one in self._drawn])
         random = np.random.default_rng([self.settings.seed, epoch])
         shuffled = random.permutation(len(lengths))
         in_full_batches, left_over = np.split(shuffled, [len(shuffled) - len(shuffled) % size])
@@ -91,14 +103,18 @@ class BatchMaker:
             question, lower_case = example.question, False
             if random.random() < settings.augment:
                 question, lower_case = augment(question, random)
-            contexts.append(source.context_ids(example, lower_case))
-            questions.append(question_ids(question, self._vocabulary, settings.max_question_tokens))
+            missing = [_NO_PASSAGE] * (settings.passages - 1 - len(example.negatives))
+            contexts += [source.ids(one, lower_case) for one in (example.spellings, *example.negatives, *missing)]
+            questions += [question_ids(question, self._vocabulary, settings.max_question_tokens)] * settings.passages
 
         question_length = _padded_length(questions, index)
         if len(self) == 1:  # Keras fixes the axis all the same, so leave room for an augmented question
             question_length = settings.max_question_tokens
-        inputs = pad(contexts, "context", _padded_length(contexts, index)) | pad(questions, "question", question_length)
-        return inputs, label_arrays([example for _, example in drawn], self._has_teacher), weights
+        inputs = batch_inputs(questions, contexts, self._vocabulary, question_length, _padded_length(contexts, index))
+        if settings.passages > 1:
+            inputs = as_groups(inputs, settings.passages)
+        labels = label_arrays([example for _, example in drawn], self._has_teacher, settings.passages)
+        return inputs, labels, weights
 
     def with_negatives(self, negatives: float) -> "BatchMaker":
         twin = copy.copy(self)
@@ -110,7 +126,8 @@ class BatchMaker:
         if config.no_answer and self.sampler.skipped[UNANSWERABLE]:
             raise BiDAFError("The model learns 'no answer', so make its Batches with no_answer=True.")
         has_unanswerable = any(example.start == NO_ANSWER for example in self.sampler.all_examples())
-        if (has_unanswerable or self.settings.negatives) and not (config.no_answer or config.relevance):
+        has_negatives = self.settings.negatives or self.settings.passages > 1
+        if (has_unanswerable or has_negatives) and not (config.no_answer or config.relevance):
             raise BiDAFError(
                 "The batches hold unanswerable questions or negatives, "
                 "so the model needs no_answer=True or relevance=True."

@@ -4,6 +4,7 @@
 # ruff: noqa: SLF001
 
 import copy
+import dataclasses
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -26,6 +27,7 @@ class Batches(keras.utils.PyDataset):
 
     The last batch is filled up with rows of weight zero, which those calls leave out of every figure. `repaired`
     and `skipped` count examples by cause. `predict` skips none: it gives one row for each example, in order.
+    `fit` and `evaluate` put an example's `heading` before its context, if the model has `headings`.
 
     >>> batches = Batches([Example("Who won?", "Ann Reed won.", ("Ann Reed",))], Vocabulary(["won"]), batch_size=2)
     >>> inputs, labels, weights = batches[0]
@@ -41,7 +43,9 @@ class Batches(keras.utils.PyDataset):
         no_answer: Keep unanswerable examples, for a model with `no_answer` or `relevance`.
         augment: The share of examples whose question is changed as people would type it.
         negatives: For each example, how many to add that pair a question with a passage that lacks its answer,
-            from 0 to 1. By default `fit` adds 0.3 for a model with `relevance`, and none for others.
+            from 0 to 1. By default `fit` adds 0.3 for a model with `relevance` that reads one passage a question.
+        passages: How many passages share one softmax for each question: its own, and wrong ones. Those come from an
+            example's `negatives`, or else from the other contexts. `batch_size` counts questions.
         shuffle: Put examples of like length together, in an order that depends only on `seed` and the epoch.
             If False they keep their order, and for `predict` they need no answers.
         seed: For the order, the changed questions and the negatives.
@@ -58,6 +62,7 @@ class Batches(keras.utils.PyDataset):
         no_answer: bool = False,
         augment: float = 0.0,
         negatives: float | None = None,
+        passages: int = 1,
         shuffle: bool = True,
         seed: int = 0,
     ) -> None:
@@ -71,6 +76,7 @@ class Batches(keras.utils.PyDataset):
             no_answer=no_answer,
             augment=augment,
             negatives=negatives,
+            passages=passages,
             shuffle=shuffle,
             seed=seed,
         )
@@ -109,9 +115,12 @@ class LabelledFeed(keras.utils.PyDataset):
     def __init__(self, batches: Batches, config: BiDAFConfig, vocabulary: Vocabulary, training: bool) -> None:
         super().__init__(batches.workers, batches.use_multiprocessing, batches.max_queue_size)
         _check_vocabulary(batches, vocabulary)
+        if config.headings != batches._settings.headings and any(example.heading for example in batches._examples):
+            batches._settings = dataclasses.replace(batches._settings, headings=config.headings)
+            batches._maker = batches._new_maker()
         batches._maker.check_model(config)
         self._given = self._batches = batches
-        if training and config.relevance and batches._settings.negatives is None:
+        if training and config.relevance and batches._settings.negatives is None and batches._settings.passages == 1:
             # Without negatives, such a model would learn that every passage holds the answer.
             self._batches = copy.copy(batches)
             self._batches._maker = batches._maker.with_negatives(DEFAULT_NEGATIVES)

@@ -6,13 +6,14 @@ from typing import Any
 from bidaf_keras.backend import is_tensorflow, keras
 from bidaf_keras.config import PADDING_ID
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.fitting.groups import GroupReadingModel, is_grouped
 from bidaf_keras.layers.common import Tensor
 
 if is_tensorflow():
     import tensorflow as tf
 
 
-class ReplicaSafeModel(keras.Model):
+class ReplicaSafeModel(GroupReadingModel):
     """Mends these faults of Keras 3 on TensorFlow. Other backends keep Keras's own steps.
 
     - It averages the replicas' means, which is wrong when a batch splits unevenly.
@@ -127,7 +128,8 @@ def _without_filler(batch: Any) -> tuple[Any, Any, Any]:
     """The inputs, labels and sample weights of the rows that have a context. The others only fill the batch."""
     parts = keras.utils.unpack_x_y_sample_weight(batch)
     if not isinstance(parts[0], Mapping):
-        raise BiDAFError("The model takes its four inputs as a dictionary, as encode_inputs gives them.")
-    first_words = parts[0]["context_words"][:, 0]
+        raise BiDAFError("The model takes its inputs as a dictionary, as encode_inputs gives them.")
+    words = parts[0]["context_words"]
+    first_words = words[:, 0, 0] if is_grouped(parts[0]) else words[:, 0]
     real_rows = tf.where(tf.not_equal(first_words, PADDING_ID))[:, 0]
     return keras.tree.map_structure(lambda tensor: None if tensor is None else tf.gather(tensor, real_rows), parts)

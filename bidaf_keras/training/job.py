@@ -76,8 +76,10 @@ class TrainingJob:
     def recipe(self) -> Recipe:
         name = self.recipe_name or ("finetune" if self.start_from else "adamw")
         check_names([name], RECIPES, "recipe")
-        defaults: dict[str, Any] = {"negatives": DEFAULT_NEGATIVES} if self.config().relevance else {}
-        return dataclasses.replace(RECIPES[name], **(defaults | split_settings(self.settings)[0]))
+        given = split_settings(self.settings)[0]
+        needs_negatives = self.config().relevance and given.get("passages", 1) == 1
+        defaults: dict[str, Any] = {"negatives": DEFAULT_NEGATIVES} if needs_negatives else {}
+        return dataclasses.replace(RECIPES[name], **(defaults | given))
 
     def config(self) -> BiDAFConfig:
         changes = split_settings(self.settings)[1]
@@ -91,7 +93,7 @@ class TrainingJob:
 
     def check(self) -> None:
         recipe, config = self.recipe(), self.config()
-        if recipe.negatives and not (config.relevance or config.no_answer):
+        if (recipe.negatives or recipe.passages > 1) and not (config.relevance or config.no_answer):
             raise BiDAFError("Only a model with relevance=true or no_answer=true can learn from negatives.")
         check_shares(self.shares, len(self.data))
         check_replaceable(self.output, self.overwrite)

@@ -33,7 +33,8 @@ class _RestOfEpoch(keras.utils.PyDataset):
 
     def __init__(self, batches: BatchMaker, epoch: int, first: int) -> None:
         super().__init__()
-        batches.start_epoch(epoch)
+        if batches.epoch != epoch:
+            batches.start_epoch(epoch)
         self._batches, self._first = batches, first
 
     def __len__(self) -> int:

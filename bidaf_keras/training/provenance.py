@@ -4,6 +4,8 @@ import dataclasses
 import hashlib
 import json
 import platform
+import zlib
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -22,9 +24,6 @@ from bidaf_keras.version import __version__
 
 def run_identity(job: TrainingJob, examples: list[Example], vocabulary: Vocabulary) -> dict[str, Any]:
     """All that decides the weights. Data counts by content, so a run may resume on another machine."""
-    data = hashlib.sha256()
-    for example in examples:
-        data.update(json.dumps(to_record(example)).encode())
     words = hashlib.sha256("\n".join(vocabulary.words).encode())
     for array in vocabulary.table or ():
         words.update(array.tobytes())
@@ -32,10 +31,25 @@ def run_identity(job: TrainingJob, examples: list[Example], vocabulary: Vocabula
         **dataclasses.asdict(job.recipe()),
         **dataclasses.asdict(job.config()),
         "shares": list(job.shares),
-        "examples_sha256": data.hexdigest(),
+        "examples_sha256": _examples_sha256(examples, job.config().headings, job.recipe().passages > 1),
         "vocabulary_sha256": words.hexdigest(),
         "starting_weights_sha256": job.origin.weights_sha256 if job.origin else None,
     }
+
+
+def _examples_sha256(examples: list[Example], with_headings: bool, with_negatives: bool) -> str:
+    """Only of what the run reads, so that runs from before the other fields were known still resume."""
+    checksum = hashlib.sha256()
+    text_checksum = cache(lambda text: zlib.crc32(text.encode(errors="replace")))  # many questions share a negative
+    for example in examples:
+        record = to_record(example)
+        if not with_headings:
+            record.pop("heading", None)
+        negatives, scores = record.pop("negatives", ()), record.pop("passage_scores", ())
+        if with_negatives:
+            record |= {"negatives": list(map(text_checksum, negatives)), "passage_scores": scores}
+        checksum.update(json.dumps(record).encode())
+    return checksum.hexdigest()
 
 
 def changed_settings(stored: dict[str, Any], wanted: dict[str, Any]) -> list[str]:

@@ -20,6 +20,7 @@ class Recipe:
 
     optimizer: Literal["adamw", "adadelta"] = "adamw"
     learning_rate: float = 3e-3
+    encoder_learning_rate: float = 5e-5
     schedule: Literal["cosine", "constant"] = "cosine"
     warmup: float = 0.04
     weight_decay: float = 0.05
@@ -33,6 +34,7 @@ class Recipe:
     vocabulary_size: int = DEFAULT_SIZE
     augment: float = 0.0
     negatives: float = 0.0
+    passages: int = 1
     teacher_weight: float = 0.7
     temperature: float = 2.0
     precision: Literal["float32", "mixed_float16", "mixed_bfloat16"] = "float32"
@@ -40,12 +42,12 @@ class Recipe:
 
     def __post_init__(self) -> None:
         check_types(self)
-        counts = ["batch_size", "epochs", "max_context_tokens", "max_question_tokens", "vocabulary_size"]
+        counts = ["batch_size", "epochs", "max_context_tokens", "max_question_tokens", "vocabulary_size", "passages"]
         check_range(self, counts, 1)
         check_range(self, ["weight_decay", "clip_norm", "epoch_examples"], 0)
         check_range(self, ["seed"], 0, 2**32)
         check_range(self, ["warmup", "average_decay"], 0, 1)
-        for name in ("learning_rate", "temperature"):
+        for name in ("learning_rate", "encoder_learning_rate", "temperature"):
             check(self, [name], getattr(self, name) > 0, "above 0")
         for name in ("augment", "negatives", "teacher_weight"):
             check(self, [name], 0 <= getattr(self, name) <= 1, "between 0 and 1")

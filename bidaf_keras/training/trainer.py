@@ -133,6 +133,8 @@ def _batches(job: TrainingJob, mixture: Mixture, examples: list[Example], vocabu
         augment=recipe.augment,
         negatives=recipe.negatives,
         seed=recipe.seed,
+        passages=recipe.passages,
+        headings=config.headings,
     )
     batches = BatchMaker(mixture, vocabulary, settings)
     repaired, skipped = batches.sampler.repaired, batches.sampler.skipped
