@@ -1,0 +1,103 @@
+"""The question sets that the bundled models learn from, held as the teachers need them: by passage and article."""
+
+import gzip
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+PEOPLES_SETS = (
+    *("nq", "nqmore", "tydiqa", "fairytaleqa", "sleepqa", "tweetqa", "selqa"),
+    *("doc2dial", "doqa", "qasper", "tatqa", "cuad", "omosqa", "dolly"),
+)
+# Their passages are like an office's documents, so questions are generated on them as on the manuals.
+_OFFICE_LIKE_SETS = ("sleepqa", "doc2dial", "qasper", "omosqa", "doqa")
+
+# Within the folder of work.
+DEBIAN_MANUALS = "debian-manuals.json.gz"
+OFFICE_TABLES = "office-tables.json"
+GENERATED_QUESTIONS = "generated-questions.json.gz"
+LABELS = "labels"
+
+
+class Question(NamedTuple):
+    text: str
+    passage: int
+    answer: tuple[int, int] | None  # where in the passage, if it is known to be there
+    is_unanswerable: bool = False
+
+
+@dataclass
+class QuestionSet:
+    passages: list[str]
+    articles: list[range]  # of passages. A question's wrong passages come from its own article.
+    questions: list[Question]
+
+    def add(self, paragraphs: list[dict[str, Any]]) -> None:
+        """Add an article from SQuAD's layout."""
+        self.articles.append(range(len(self.passages), len(self.passages) + len(paragraphs)))
+        for paragraph in paragraphs:
+            for asked in paragraph["qas"]:
+                span = _span(asked["answers"][0]) if asked["answers"] else None
+                self.questions.append(Question(asked["question"], len(self.passages), span, span is None))
+            self.passages.append(paragraph["context"])
+
+
+def _span(answer: dict[str, Any]) -> tuple[int, int]:
+    return answer["answer_start"], answer["answer_start"] + len(answer["text"])
+
+
+def read_json(path: Path) -> Any:
+    data = path.read_bytes()
+    return json.loads(gzip.decompress(data) if path.suffix == ".gz" else data)
+
+
+def write_json(value: Any, path: Path) -> None:
+    data = json.dumps(value).encode()
+    path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
+
+
+def _by_article(*paths: Path) -> QuestionSet:
+    questions = QuestionSet([], [], [])
+    for path in paths:
+        for article in read_json(path)["data"]:
+            questions.add(article["paragraphs"])
+    return questions
+
+
+def _by_file(*paths: Path) -> QuestionSet:
+    """For sets whose articles are too short to give wrong passages."""
+    questions = QuestionSet([], [], [])
+    for path in paths:
+        questions.add([paragraph for article in read_json(path)["data"] for paragraph in article["paragraphs"]])
+    return questions
+
+
+def passages_to_ask_about(data: Path, work: Path) -> QuestionSet:
+    unasked = load_set("manuals", data, work)
+    for name in _OFFICE_LIKE_SETS:
+        texts = _by_file(data / f"more/{name}-train.json.gz").passages
+        unasked.add([{"context": text, "qas": []} for text in texts])
+    return QuestionSet(unasked.passages, unasked.articles, [])
+
+
+def load_set(name: str, data: Path, work: Path) -> QuestionSet:
+    match name:
+        case "squad":
+            return _by_article(data / "squad/train-v1.1.json.gz")
+        case "unanswerable":
+            return _by_article(data / "squad/train-v2.0-unanswerable.json.gz")
+        case "manuals":
+            return _by_article(data / "manuals/train.json.gz", work / DEBIAN_MANUALS)
+        case "manuals-dev":
+            return _by_article(data / "manuals/dev.json.gz")
+        case "tables":
+            return _by_file(work / OFFICE_TABLES)
+        case "people":
+            return _by_file(*(data / f"more/{one}-train.json.gz" for one in PEOPLES_SETS))
+        case "generated":
+            generated = passages_to_ask_about(data, work)
+            asked = read_json(work / GENERATED_QUESTIONS)
+            generated.questions = [Question(text, passage, None) for passage, text in asked]
+            return generated
+    raise ValueError(f"There is no set {name}.")
