@@ -35,6 +35,15 @@ def check_shares(shares: Sequence[float], sources: int) -> None:
         raise BiDAFError(f"Every share must be a number above 0. Received: {', '.join(map(str, shares))}")
 
 
+def _with_its_heading(example: Example, passages: int) -> Example:
+    if passages > 1 and example.heading and example.negatives:
+        raise BiDAFError(
+            f"The question {example.question!r} has a heading and its negatives have none, which would give the right "
+            "passage away. Leave out 'heading', and begin the context and each negative with its own line."
+        )
+    return with_heading(example)
+
+
 class Sampler:
     """Every epoch is equally long, and depends only on the seed and its number."""
 
@@ -54,7 +63,7 @@ class Sampler:
         self._sources: list[EncodedExamples] = []
         self._miners: dict[int, Negatives] = {}
         for name, examples in mixture.sources:
-            as_read = map(with_heading, examples) if headings else examples
+            as_read = (_with_its_heading(one, passages) for one in examples) if headings else examples
             source = EncodedExamples(as_read, vocabulary, max_context_tokens, no_answer, keep_negatives=passages > 1)
             if not source.examples:
                 place = f" in {name}" if name else ""

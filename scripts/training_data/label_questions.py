@@ -1,4 +1,4 @@
-"""Stores the teachers' labels for some sets: likely spans, wrong passages, and a score for each passage. Needs a GPU."""
+"""Stores the teachers' labels for some sets: likely spans, wrong passages and their scores. Needs a GPU."""
 
 import argparse
 from pathlib import Path
@@ -9,17 +9,16 @@ import torch
 import transformers
 
 from scripts.training_data.pairs import DEVICE, Pairs
-from scripts.training_data.sets import LABELS, QuestionSet, load_set
+from scripts.training_data.sets import LABELS, LOGIT_STEP, QuestionSet, load_set
 from scripts.training_data.train_teacher import TEACHER
 from scripts.training_data.wrong_passages import NO_PASSAGE, wrong_passages
 
 RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-LOGIT_STEP = 0.125  # logits and scores are stored as small multiples of this, which compress well
 
 # Questions that come round more often in training get more wrong passages.
 _WRONG_PASSAGES = {"manuals": 10, "manuals-dev": 10, "generated": 4, "squad": 3, "people": 4, "tables": 3}
-# Elsewhere a wrong passage seldom answers in other words, and the ranker's scores will do.
-_SCORED_BY_BOTH = ("manuals", "manuals-dev", "generated")
+# Elsewhere a wrong passage seldom answers in other words, so passages need no scores.
+_WITH_PASSAGE_SCORES = ("manuals", "manuals-dev", "generated")
 _SLOTS = 8
 _PASSAGE_PIECES = 384
 
@@ -72,18 +71,17 @@ def label(name: str, asked: QuestionSet, teachers: Teachers) -> dict[str, np.nda
         "offsets": offsets[kept].astype(np.uint16),
         "logits": _in_steps(logits[kept] - logits[kept][:, :, :1]),
     }
+    if name not in _WITH_PASSAGE_SCORES:
+        return labels
 
-    if name in _SCORED_BY_BOTH:
-        scores = np.zeros(groups.shape)
-        rows, columns = np.nonzero(wrong != NO_PASSAGE)
-        scores[:, 0] = log_odds[kept]
-        scores[rows, 1 + columns] = read(teachers.reader, pairs, kept[rows], wrong[rows, columns])[0]
-        labels["reader_scores"] = _in_steps(scores)
-    scores = np.zeros(groups.shape)
+    reader_scores, ranker_scores = np.zeros((2, *groups.shape))
+    rows, columns = np.nonzero(wrong != NO_PASSAGE)
+    reader_scores[:, 0] = log_odds[kept]
+    reader_scores[rows, 1 + columns] = read(teachers.reader, pairs, kept[rows], wrong[rows, columns])[0]
     rows, columns = np.nonzero(groups != NO_PASSAGE)
     pairs = Pairs(teachers.ranker_tokenizer, texts, asked.passages, _PASSAGE_PIECES)
-    scores[rows, columns] = rank(teachers.ranker, pairs, kept[rows], groups[rows, columns])
-    return labels | {"ranker_scores": _in_steps(scores)}
+    ranker_scores[rows, columns] = rank(teachers.ranker, pairs, kept[rows], groups[rows, columns])
+    return labels | {"reader_scores": _in_steps(reader_scores), "ranker_scores": _in_steps(ranker_scores)}
 
 
 def _in_steps(values: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ DEBIAN_MANUALS = "debian-manuals.json.gz"
 OFFICE_TABLES = "office-tables.json"
 GENERATED_QUESTIONS = "generated-questions.json.gz"
 LABELS = "labels"
+LOGIT_STEP = 0.125  # logits and scores are stored there as small multiples of this, which compress well
 
 
 class Question(NamedTuple):
@@ -75,18 +77,26 @@ def _by_file(*paths: Path) -> QuestionSet:
 
 def passages_to_ask_about(data: Path, work: Path) -> QuestionSet:
     unasked = load_set("manuals", data, work)
+    generator = random.Random(0)
+    unasked.passages = [_with_less_of_its_line(passage, generator) for passage in unasked.passages]
     for name in _OFFICE_LIKE_SETS:
         texts = _by_file(data / f"more/{name}-train.json.gz").passages
         unasked.add([{"context": text, "qas": []} for text in texts])
     return QuestionSet(unasked.passages, unasked.articles, [])
 
 
+def _with_less_of_its_line(passage: str, generator: random.Random) -> str:
+    """People's texts often have no file name, no heading or neither, so a quarter of the passages lose those."""
+    line, _, body = passage.partition("\n")
+    page, _, heading = line.partition(" > ")
+    [line] = generator.choices([line, heading, page, ""], weights=[75, 10, 7, 8])
+    return f"{line}\n{body}" if line else body
+
+
 def load_set(name: str, data: Path, work: Path) -> QuestionSet:
     match name:
         case "squad":
             return _by_article(data / "squad/train-v1.1.json.gz")
-        case "unanswerable":
-            return _by_article(data / "squad/train-v2.0-unanswerable.json.gz")
         case "manuals":
             return _by_article(data / "manuals/train.json.gz", work / DEBIAN_MANUALS)
         case "manuals-dev":
