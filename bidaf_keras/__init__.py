@@ -17,14 +17,15 @@ if TYPE_CHECKING:
     from bidaf_keras.config import BiDAFConfig as BiDAFConfig
     from bidaf_keras.data.examples import Example as Example
     from bidaf_keras.data.reading import read_examples as read_examples
-    from bidaf_keras.retrieval.collection import Collection as Collection
     from bidaf_keras.documents.document import Document as Document
     from bidaf_keras.errors import BiDAFError as BiDAFError
     from bidaf_keras.fitting.arrays import encode_inputs as encode_inputs
     from bidaf_keras.fitting.arrays import encode_labelled as encode_labelled
     from bidaf_keras.fitting.batches import Batches as Batches
+    from bidaf_keras.fitting.encoder_adamw import EncoderAdamW as EncoderAdamW
     from bidaf_keras.model import BiDAF as BiDAF
     from bidaf_keras.publishing.release import export_model as export_model
+    from bidaf_keras.retrieval.collection import Collection as Collection
     from bidaf_keras.text.vocabulary import Vocabulary as Vocabulary
     from bidaf_keras.training.calibrating import calibrate as calibrate
     from bidaf_keras.training.span_scores import SpanScores as SpanScores
@@ -46,6 +47,7 @@ _PLAIN = {
 _ON_KERAS = {
     "Batches": "fitting.batches",
     "BiDAF": "model",
+    "EncoderAdamW": "fitting.encoder_adamw",
     "SpanScores": "training.span_scores",
     "calibrate": "training.calibrating",
     "export_model": "publishing.release",

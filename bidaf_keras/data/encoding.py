@@ -93,7 +93,15 @@ class EncodedExamples:
 
         self.lower_case_tokens = [lower(token) for token in spellings]
         self._ids = token_ids(list(spellings), vocabulary)
+        self._piece_counts = None if self._ids.pieces is None else np.count_nonzero(self._ids.pieces, axis=1)
         self._lower_case_ids = self._ids._replace(chars=char_ids(self.lower_case_tokens))
+
+    def length(self, example: EncodedExample) -> int:
+        """Of its longest passage, in what takes the time: an encoder's pieces, or else tokens."""
+        passages = (example.spellings, *example.negatives)
+        if self._piece_counts is None:
+            return max(map(len, passages))
+        return max(self._piece_counts[spellings].sum() for spellings in passages)
 
     def ids(self, spellings: np.ndarray, lower_case: bool = False) -> TokenIds:
         return (self._lower_case_ids if lower_case else self._ids).take(spellings)

@@ -75,7 +75,7 @@ class BatchMaker:
     def _shuffled_batches(self, epoch: int) -> list[np.ndarray]:
         """Full batches of like length in a random order, and then one of what is left over."""
         size = self.settings.batch_size
-        lengths = np.array([max(map(len, (one.spellings, *one.negatives))) for _, one in self._drawn])
+        lengths = np.array([source.length(example) for source, example in self._drawn])
         random = np.random.default_rng([self.settings.seed, epoch])
         shuffled = random.permutation(len(lengths))
         in_full_batches, left_over = np.split(shuffled, [len(shuffled) - len(shuffled) % size])

@@ -22,6 +22,9 @@ from bidaf_keras.training.run_state import CHECKPOINT, read_state
 # By the checksum of their weights.
 _EARLIER_BUNDLED_MODELS = {
     "a74fa8576b4c4b1d1b418d32f571b00bb27a6dc4909518f7023099529d000514": BiDAFConfig.preset("plus"),
+    "3b461f89eb412db3562be20e87ead02c9e95ccc6e162a07cbc7f4d57e4630514": BiDAFConfig.preset(
+        "lean", relevance=True, dropout=0.15, word_dropout=0.15
+    ),
 }
 
 
@@ -95,6 +98,8 @@ class TrainingJob:
         recipe, config = self.recipe(), self.config()
         if (recipe.negatives or recipe.passages > 1) and not (config.relevance or config.no_answer):
             raise BiDAFError("Only a model with relevance=true or no_answer=true can learn from negatives.")
+        if config.encoder_only and self.vectors:
+            raise BiDAFError("This model reads through its encoder alone and has no words, so drop --vectors.")
         check_shares(self.shares, len(self.data))
         check_replaceable(self.output, self.overwrite)
 

@@ -52,7 +52,7 @@ def make_optimizer(recipe: Recipe, total_steps: int, model: BiDAF | None = None)
         return keras.optimizers.Adadelta(rate, rho=0.95, epsilon=1e-6, **shared)
     adam = {"beta_1": 0.9, "beta_2": 0.98, "epsilon": 1e-8, **shared}
     if tunes_encoder:
-        return EncoderAdamW(rate, getattr(recipe, "encoder_learning_rate", 1e-4) / recipe.learning_rate, **adam)
+        return EncoderAdamW(rate, recipe.encoder_learning_rate / recipe.learning_rate, **adam)
     return keras.optimizers.AdamW(rate, **adam)
 
 

@@ -22,7 +22,7 @@ from bidaf_keras.model import BiDAF, model_data
 from bidaf_keras.network import named_weights
 from bidaf_keras.runtimes.loading import read_model
 from bidaf_keras.storage.model_data import ModelData
-from bidaf_keras.text.vocabulary import Vocabulary
+from bidaf_keras.text.vocabulary import Vocabulary, vocabulary_of
 from bidaf_keras.training import provenance
 from bidaf_keras.training.checkpoints import restore_arrays
 from bidaf_keras.training.devices import Devices
@@ -48,7 +48,7 @@ def train(job: TrainingJob) -> dict[str, Any]:
     check_labelled(validation)
     devices = Devices(job.devices)
     start = _starting_model(job)
-    vocabulary = Vocabulary(start.words, start.table) if start else _new_vocabulary(job, examples)
+    vocabulary = _vocabulary(job, start, examples)
     batches = _batches(job, Mixture(sources, job.shares, recipe.epoch_examples), examples, vocabulary)
     state = _starting_state(job, provenance.run_identity(job, examples, vocabulary), devices)
     del examples, sources
@@ -113,7 +113,16 @@ def _changes_to_start(job: TrainingJob) -> dict[str, Any]:
     return {name: getattr(config, name) for name in (*ADJUSTABLE_SETTINGS, *REMOVABLE_PARTS)}
 
 
-def _new_vocabulary(job: TrainingJob, examples: list[Example]) -> Vocabulary:
+def _vocabulary(job: TrainingJob, start: ModelData | None, examples: list[Example]) -> Vocabulary:
+    config = job.config()
+    if config.encoder_only and start is None:
+        return Vocabulary.from_encoder(config.encoder)
+    vocabulary = vocabulary_of(start) if start else _new_words(job, examples)
+    gains_encoder = config.encoder and vocabulary.encoder is None
+    return vocabulary.with_encoder(config.encoder) if gains_encoder else vocabulary
+
+
+def _new_words(job: TrainingJob, examples: list[Example]) -> Vocabulary:
     if job.vectors:
         return Vocabulary.from_vectors(job.vectors, job.recipe().vocabulary_size)
     _log.info("No --vectors, so word vectors are learned from the data. For English, --vectors bundled does better.")
@@ -158,7 +167,7 @@ def _compiled_model(job: TrainingJob, vocabulary: Vocabulary, total_steps: int, 
         name: SpanLoss(config.no_answer, recipe.teacher_weight, recipe.temperature, config.relevance)
         for name in ("start", "end")
     }
-    model.compile(make_optimizer(recipe, total_steps), loss)
+    model.compile(make_optimizer(recipe, total_steps, model), loss)
     model.optimizer.build(model.trainable_weights)  # now, so that a checkpoint can fill it
     return model
 

@@ -37,7 +37,9 @@ def teacher_weights(work: Path) -> np.ndarray:
     return min(grid, key=loss)
 
 
-def span_labels(question: Question, passage: str, offsets: list[list[int]], logits: list[list[float]]) -> dict[str, Any]:
+def span_labels(
+    question: Question, passage: str, offsets: list[list[int]], logits: list[list[float]]
+) -> dict[str, Any]:
     """The gold answer if there is one, and the teacher's unless it points elsewhere."""
     if question.is_unanswerable:
         return {"answers": []}
