@@ -6,6 +6,7 @@ run scripts/calibrate_bundled.py.
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from scripts import tuning_trials
 # The folders are what is reported on, but they have few questions.
 SET_WEIGHTS = {"folders": 1.0, "manuals/dev": 4.0, "Debian": 1.0, "people": 3.0, "articles": 1.0}
 FOLDER_SETS = ("folders", "manuals/dev")
-MOST_MEAN_WORDS = 10.0  # on each set of folders
+MOST_MEAN_WORDS = 10.0  # over the sets of folders
 # A change must gain this many points, so that settings do not follow a question or two.
 LEAST_GAIN = 0.1
 
@@ -86,13 +87,12 @@ class Bench:
 
     def right(self, settings: ChoiceSettings) -> float:
         figures = self.figures(settings)
-        return float(
-            np.average([one.right for one in figures.values()], weights=[SET_WEIGHTS[name] for name in figures])
-        )
+        weights = [SET_WEIGHTS[name] for name in figures]
+        return float(np.average([one.right for one in figures.values()], weights=weights))
 
     def worth(self, settings: ChoiceSettings) -> float:
         """The share right, less 10 points for each word by which answers are too long."""
-        words = max(self.figures(settings)[name].words for name in FOLDER_SETS)
+        words = fmean(self.figures(settings)[name].words for name in FOLDER_SETS)
         return self.right(settings) - 10 * max(0.0, words - MOST_MEAN_WORDS)
 
     def print_row(self, name: str, settings: ChoiceSettings) -> None:

@@ -60,7 +60,8 @@ def fit_calibration(finder: SpanFinder, examples: Sequence[Example]) -> Calibrat
 
 def fit_on_trials(finder: SpanFinder, trials: Sequence[Trial]) -> Calibration:
     """On each trial's first few answers, so that the later ones get honest scores too."""
-    rows, outcomes = [], []
+    rows: list[dict[str, float]] = []
+    outcomes: list[bool] = []
     found = finder.find_many(((trial.question, trial.context) for trial in trials), _ANSWERS_A_TRIAL)
     for trial, candidates in zip(trials, found, strict=True):
         rows += [features(candidate.evidence) for candidate in candidates]

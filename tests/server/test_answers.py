@@ -15,10 +15,8 @@ LONG_TEXT = "Gulls nest on the cliffs in spring. " * 400 + CONTEXT
 
 
 def as_served(answers):
-    return [
-        dataclasses.asdict(one) | {"score": pytest.approx(one.score, abs=1e-4), "also_in": list(map(vars, one.also_in))}
-        for one in answers
-    ]
+    as_json = json.loads(json.dumps(list(map(dataclasses.asdict, answers))))
+    return [one | {"score": pytest.approx(one["score"], abs=1e-4)} for one in as_json]
 
 
 def test_concurrent_clients_get_the_librarys_answers(service, reader):
