@@ -1,38 +1,58 @@
-"""Fits the bundled model's scores again. Run it after changing the ranking or the evidence."""
+"""Fits a bundled model's scores again, in place. Run it after changing the ranking, the choice or the evidence."""
 
-import argparse
 import dataclasses
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks import question_sets
-from bidaf_keras import Reader, read_examples
+from bidaf_keras import read_examples
 from bidaf_keras.answering.calibration import Trial, calibration_trials, fit_on_trials
+from bidaf_keras.answering.ensemble import BUNDLED_FIT, Ensemble
+from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.data.augmentation import keywords_only
 from bidaf_keras.storage import layout
+from scripts import tuning_trials
+
+# The folders' questions are the only ones that were written before the text was read, and they are few.
+_FOLDER_REPEATS = 4
 
 
-def trials(data: Path) -> list[Trial]:
+def trials_by_set(data: Path, root: Path) -> dict[str, list[Trial]]:
     """Many kinds of question and text, none of them from a part that is reported on."""
     squad = question_sets.squad(data).tuning
     keywords = [dataclasses.replace(example, question=keywords_only(example.question)) for example in squad]
-    found = calibration_trials(squad, 1200) + calibration_trials(keywords, 200)
-    found += calibration_trials(question_sets.squad(data, "2.0").tuning, 900)  # half are on topic and unanswerable
-    for name in question_sets.DOCUMENT_SETS:
-        found += calibration_trials(question_sets.whole_documents(data, name).tuning, 300)
+    sets = tuning_trials.searched_trials(data, root, answerable=False)
+    sets["SQuAD"] = calibration_trials(squad, 600)
+    sets["keywords"] = calibration_trials(keywords, 150)
+    sets["SQuAD 2.0"] = calibration_trials(question_sets.squad(data, "2.0").tuning, 600)  # half are unanswerable
     for name in ("tydiqa", "sleepqa", "fairytaleqa"):
-        found += calibration_trials(read_examples(data / f"more/{name}-dev.json.gz"), 200)
-    return found
+        sets[name] = calibration_trials(read_examples(data / f"more/{name}-dev.json.gz"), 120)
+    return sets
 
 
-def calibrate(folder: Path, data: Path) -> None:
-    calibration = fit_on_trials(Reader.load(folder).finder, trials(data))
-    path = folder / layout.MANIFEST
-    manifest = json.loads(path.read_bytes()) | {"calibration": calibration}
-    path.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+def calibrate(folders: Sequence[Path], data: Path, root: Path, cache: Path, most: int | None = None) -> None:
+    """Each model folder gets its fit. With several, the fit of their ensemble is written too."""
+    sets = {name: tuning_trials.thinned(trials, most) for name, trials in trials_by_set(data, root).items()}
+    sets["folders"] *= _FOLDER_REPEATS
+    trials = [trial for of_set in sets.values() for trial in of_set]
+    runtimes = [tuning_trials.RememberingRuntime(folder, cache) for folder in folders]
+    for folder, runtime in zip(folders, runtimes, strict=True):
+        runtime.calibration = fit_on_trials(SpanFinder(runtime), trials)
+        runtime.save()
+        path = folder / layout.MANIFEST
+        _write(path, json.loads(path.read_bytes()) | {"calibration": runtime.calibration})
+    if len(runtimes) > 1:
+        together = fit_on_trials(SpanFinder(Ensemble(runtimes)), trials)
+        _write(BUNDLED_FIT, {"members": [runtime.calibration for runtime in runtimes], "calibration": together})
+
+
+def _write(path: Path, content: dict) -> None:
+    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of public data")
-    calibrate(layout.BUNDLED, parser.parse_args().data)
+    parser = tuning_trials.argument_parser(__doc__)
+    parser.add_argument("--model", type=Path, action="append", help="a model folder; give both for their ensemble")
+    arguments = parser.parse_args()
+    calibrate(arguments.model or [layout.BUNDLED], arguments.data, arguments.root, arguments.cache, arguments.most)
