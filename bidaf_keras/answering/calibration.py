@@ -66,8 +66,9 @@ def fit_on_trials(finder: SpanFinder, trials: Sequence[Trial]) -> Calibration:
     for trial, candidates in zip(trials, found, strict=True):
         rows += [features(candidate.evidence) for candidate in candidates]
         outcomes += map(trial.is_right, candidates)
-    weights = _logistic_fit(np.array([list(row.values()) for row in rows]), np.array(outcomes))
-    return dict(zip(rows[0], weights.round(4).tolist(), strict=True))
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    weights = _logistic_fit(np.array([[row.get(name, 0.0) for name in names] for row in rows]), np.array(outcomes))
+    return dict(zip(names, weights.round(4).tolist(), strict=True))
 
 
 def articles(examples: Sequence[Example]) -> dict[str, list[str]]:

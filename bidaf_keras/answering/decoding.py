@@ -1,5 +1,6 @@
 """From logits to spans. `graphs/graph_reader.py` has its twin inside the served graph."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -62,4 +63,5 @@ def log_total(logits: np.ndarray, no_answer: bool) -> float:
 
 def log_sum(values: list[float]) -> float:
     """The logarithm of the sum of probabilities that are given as logarithms."""
-    return values[0] if len(values) == 1 else float(np.logaddexp.reduce(values))
+    highest = max(values)
+    return highest + math.log(sum([math.exp(value - highest) for value in values]))

@@ -1,11 +1,14 @@
 """What speaks for an answer. scores.py turns it into a chance."""
 
+import math
 from typing import NamedTuple
 
 from bidaf_keras.answering.decoding import log_sum
 from bidaf_keras.answering.readings import ScoredSpan
 from bidaf_keras.answering.requests import Request
 from bidaf_keras.text.stems import coverage
+
+_PASSAGE_CHARACTERS = 500  # about
 
 
 class Evidence(NamedTuple):
@@ -16,25 +19,31 @@ class Evidence(NamedTuple):
     coverage: float  # the share of the question's stems in the passage
     log_share: float  # of the passages that give this answer, among all that were read
     ranked: float  # 1 if another passage gave another answer
-    searched: bool  # whether the passages were chosen from a longer text, or from several
-    later: bool  # for any answer but the first
+    log_within: float  # of the probability that the passage's answer lies within this one
+    log_rank_share: float  # of its passage, among those read, by the ranking alone
+    size: float  # of all that was searched, on a log scale: 0 for a text that is read whole, about 1 for a large manual
+    later: float  # 1 for any answer but the first
 
 
 def evidence_for(found: ScoredSpan, rivals: list[ScoredSpan], request: Request, is_first: bool) -> Evidence:
     """`rivals` are the best spans of the passages that were read."""
-    passage = found.reading.passage
-    allies = [rival for rival in rivals if rival.reading is found.reading or rival.agrees_with(found)]
+    reading, logit = found.reading, found.logit
+    allies = [rival for rival in rivals if rival.reading is reading or rival.agrees_with(found)]
     log_share = log_sum([ally.score for ally in allies]) - log_sum([rival.score for rival in rivals])
+    log_rank_share = reading.hit.score - log_sum([rival.reading.hit.score for rival in rivals])
     if request.found.respelt:
         # The ranking searched for a word that was not asked. That may find a passage, but must not vouch for it.
         by_model_alone = log_sum([ally.logit for ally in allies]) - log_sum([rival.logit for rival in rivals])
         log_share = min(log_share, by_model_alone)
+        log_rank_share = min(log_rank_share, -math.log(len(rivals)))
     return Evidence(
-        log_probability=found.logit - found.reading.relevance,
-        logit=found.logit,
-        coverage=coverage(request.question.tokens, passage.content.tokens + passage.heading.split()),
+        log_probability=logit - reading.relevance,
+        logit=logit,
+        coverage=coverage(request.question.tokens, reading.passage.content.tokens + reading.passage.heading.split()),
         log_share=log_share,
         ranked=float(len(allies) < len(rivals)),
-        searched=not request.found.is_whole,
-        later=not is_first,
+        log_within=reading.log_probability_within(found.shown),
+        log_rank_share=log_rank_share,
+        size=math.log1p(request.searched_characters / _PASSAGE_CHARACTERS) / 10,
+        later=float(not is_first),
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bidaf_keras.answering.decoding import Span, log_total, spans_best_first
+from bidaf_keras.answering.decoding import Span, log_sum, log_total, spans_best_first
 from bidaf_keras.answering.extent import best_extent, whole_numbers, whole_sentences
 from bidaf_keras.answering.requests import Request
 from bidaf_keras.config import BiDAFConfig
@@ -24,6 +24,7 @@ _SPANS_TRIED = 4
 class ScoredSpan(NamedTuple):
     reading: "Reading"
     span: Span  # in tokens, as the model gave it
+    shown: Span  # with what the answer takes besides
     score: float
     start: int  # in the document's text
     end: int
@@ -74,6 +75,11 @@ class Reading:
     def bias_at(self, token: int) -> float:
         return float(self._biased_logits[0][token] - self._logits[0][token])
 
+    def log_probability_within(self, span: Span) -> float:
+        """That the passage's answer starts and ends inside the span."""
+        start, end = (side[span.start : span.end + 1].tolist() for side in self._logits)
+        return log_sum(start) + log_sum(end) - self.relevance
+
     def best_spans(self, count: int) -> list[ScoredSpan]:
         """The best span, and up to `count` - 1 more that say something and do not overlap."""
         spans = spans_best_first(*self._biased_logits, self._max_tokens, self.passage.segments)
@@ -94,7 +100,7 @@ class Reading:
         wider = self._scored(
             best_extent(found.span, self._biased_logits, self.passage.segments, self._max_tokens, settings)
         )
-        return found._replace(start=wider.start, end=wider.end)
+        return found._replace(shown=wider.shown, start=wider.start, end=wider.end)
 
     def _gives_sentences(self) -> bool:
         return self._request.wants.yes_or_no and self._request.settings.sentence_for_yes_or_no
@@ -106,7 +112,7 @@ class Reading:
         if self._gives_sentences():
             shown = whole_sentences(shown, passage)
         start, end = int(passage.bounds[shown.start, 0]), int(passage.bounds[shown.end, 1])
-        return ScoredSpan(self, span, span.logit + self._passage_bias, start, end, wording)
+        return ScoredSpan(self, span, shown, span.logit + self._passage_bias, start, end, wording)
 
 
 def _without_edge_separators(span: Span, tokens: list[str]) -> Span:

@@ -27,6 +27,7 @@ class Request(NamedTuple):
     wants: Wants
     found: Results
     settings: ChoiceSettings
+    searched_characters: int  # 0 where one short text is read whole
 
     @property
     def hits(self) -> list[Hit]:
@@ -101,4 +102,5 @@ def _request(question: str, retriever: Retriever, config: BiDAFConfig, settings:
     found = retriever.search(
         tokenized, settings.passages, margin=settings.margin, documents=k, headings=config.headings
     )
-    return Request(tokenized, what_it_wants(question), found, settings)
+    searched = 0 if found.is_whole else sum(len(document.text) for document in retriever.documents)
+    return Request(tokenized, what_it_wants(question), found, settings, searched)

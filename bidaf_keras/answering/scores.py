@@ -15,11 +15,12 @@ def score(evidence: Evidence, calibration: Calibration | None) -> float:
 
 
 def features(evidence: Evidence) -> dict[str, float]:
-    """What a calibration weighs, by name.
+    """What a calibration weighs, by name. Any that is left out is 0.
 
-    The same evidence is worth less where passages were searched for, and differently for a later answer. So each
-    comes again as `searched.NAME` and `later.NAME`, which are 0 in other cases.
+    The same evidence is worth less where much was searched, and something else for a later answer. So each comes again
+    as `size.NAME` and `later.NAME`, multiplied by those two (an interaction term).
     """
     plain = {"bias": 1.0, **evidence._asdict()}
-    cases = {case: plain.pop(case) for case in ("searched", "later")}
-    return plain | {f"{case}.{name}": holds * value for case, holds in cases.items() for name, value in plain.items()}
+    factors = {name: plain.pop(name) for name in ("size", "later")}
+    products = {f"{case}.{name}": factor * plain[name] for case, factor in factors.items() if factor for name in plain}
+    return plain | products

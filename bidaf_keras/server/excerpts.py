@@ -19,7 +19,9 @@ def excerpt(candidate: Candidate) -> dict[str, str]:
     offsets = passage.content.offsets[np.flatnonzero(in_answer)]
     start, end = int(offsets[0, 0]), int(offsets[-1, 1])
 
-    before = _PARAGRAPH_BREAK.split(prose[:start])[-1].lstrip()
+    # The line `page > heading` is shown beside the excerpt, and not in it.
+    body_start = int(passage.content.offsets[min(passage.body_start, len(token_starts) - 1), 0])
+    before = _PARAGRAPH_BREAK.split(prose[body_start:start])[-1].lstrip()
     after = _PARAGRAPH_BREAK.split(prose[end:])[0].rstrip()
     if len(before) > _REACH:
         before = "… " + re.sub(r"^\S{0,30}\s+", "", before[-_REACH:])

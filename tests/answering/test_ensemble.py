@@ -1,29 +1,17 @@
 import json
 import pickle
 
-import numpy as np
 import pytest
 
-from bidaf_keras import BiDAFConfig, BiDAFError, Reader
+from bidaf_keras import BiDAFError, Reader
 from bidaf_keras.answering import ensemble
 from bidaf_keras.answering.ensemble import Ensemble
 from bidaf_keras.answering.explanation import render_explanation
 from bidaf_keras.answering.finder import SpanFinder
-from bidaf_keras.runtimes.runtime import Runtime
-from tests.helpers import CONTEXT, QUESTION, ROOT, bidaf, refusal, toy_examples
+from tests.answering.scripted import Scripted
+from tests.helpers import CONTEXT, QUESTION, ROOT, bidaf, python, refusal, toy_examples, write_examples
 
 SMALL = ROOT / "tests/formats/2/model"
-
-
-class Scripted(Runtime):
-    """Each token has the logit that `by_token` gives its text, as a start and as an end."""
-
-    def __init__(self, by_token=(), calibration=None, **settings):
-        self.by_token, self.calibration, self.config = dict(by_token), calibration, BiDAFConfig(**settings)
-
-    def logits(self, pairs):
-        rows = [np.float32([self.by_token.get(token, -9) for token in context.tokens]) for _, context in pairs]
-        return [(row, row) for row in rows]
 
 
 def test_it_gives_what_both_members_find_likely():
@@ -74,3 +62,12 @@ def test_a_repeated_option_is_an_ensemble():
     [answer] = json.loads(bidaf(*asking, "bundled", "--json").stdout)
     assert (answer["answer"], answer["also_in"]) == ("1874", [])
     assert "cannot form an ensemble" in refusal(*asking, ROOT / "tests/formats/1/model")
+
+
+def test_the_example_runs(tmp_path):
+    labelled = write_examples(tmp_path / "labelled.jsonl", toy_examples(50))
+    models = ["--model", "bundled"] * 2
+    output = python(
+        "examples/ensemble.py", "How long is the warranty?", "examples/handbook", *models, "--labelled", labelled
+    )
+    assert output.stdout.splitlines()[-1].startswith("together: two years")

@@ -119,7 +119,9 @@ function card(answer) {
   part(".after").textContent = answer.after;
   part(".verdict").textContent = `${answer.score.toFixed(2)}, ${level.verdict}`;
   part(".bar span").style.width = `${100 * answer.score}%`;
-  for (const text of [answer.source, answer.page && `page ${answer.page}`, answer.heading].filter(Boolean)) {
+  const others = new Set(answer.also_in.map((place) => place.source).filter((name) => name && name !== answer.source));
+  const alsoIn = others.size && `also in ${[...others].join(", ")}`;
+  for (const text of [answer.source, answer.page && `page ${answer.page}`, answer.heading, alsoIn].filter(Boolean)) {
     part(".place").appendChild(document.createElement("bdi")).textContent = text;
   }
   return item;
