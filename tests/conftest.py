@@ -62,6 +62,5 @@ def exported(tmp_path_factory):
 @pytest.fixture(scope="session")
 def saved_model(exported):
     from bidaf_keras import Reader
-    from bidaf_keras.answering.reader import finder_of
 
-    return finder_of(Reader.load(exported / "saved_model")).runtime
+    return Reader.load(exported / "saved_model").finder.runtime

@@ -7,7 +7,6 @@ import shutil
 import numpy as np
 
 from bidaf_keras import BiDAF, Reader
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.data.examples import TeacherLabels
 from bidaf_keras.publishing.release import export_model
 from bidaf_keras.storage import layout
@@ -39,7 +38,7 @@ def main():
     write_examples(folder / "labels.jsonl", [dataclasses.replace(one, teacher=teacher) for one in toy_examples(6)])
     train(dataclasses.replace(fine_tuning(folder, folder / "stopped"), time_limit_seconds=0))
     shutil.rmtree(folder / "stopped.run/tensorboard")
-    [logits] = finder_of(Reader.load(folder / "model")).runtime.logits([PAIR])
+    [logits] = Reader.load(folder / "model").finder.runtime.logits([PAIR])
     (folder / "logits.json").write_text(json.dumps(np.array(logits).tolist()) + "\n")
 
 

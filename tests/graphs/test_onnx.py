@@ -5,7 +5,6 @@ import onnx
 import pytest
 
 from bidaf_keras import Reader
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.publishing.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.loading import StoredModel
@@ -34,7 +33,7 @@ def test_the_graph_has_native_lstms_and_matches_keras(tmp_path, variant):
     model = tiny_model(variant, frozen=variant != "no answer")
     model.save_folder(tmp_path / "model")
     check_graph(tmp_path / "model/model.onnx", model.config)
-    runtime = finder_of(Reader.load(tmp_path / "model")).runtime
+    runtime = Reader.load(tmp_path / "model").finder.runtime
     for pairs in (PAIRS, [(["Who"], ["x"])]):
         inputs = model_inputs(pairs, model.vocabulary)
         expected = model(inputs)

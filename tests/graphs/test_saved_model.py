@@ -6,7 +6,6 @@ import pytest
 import tensorflow as tf
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.text.tokens import Tokenized
 from tests.helpers import CONTEXT, QUESTION
 from tests.reference import softmax
@@ -26,7 +25,7 @@ def test_offsets_count_code_points_and_the_probability_is_the_spans(saved_model,
     context = f"😀é東 {CONTEXT}"
     outputs = saved_model.run_signature("serving_default", [QUESTION], [context])
     assert [outputs[name][0] for name in ("status", "answer", "start", "end")] == ["ok", "1874", 32, 36]
-    [(start, end)] = finder_of(reader).runtime.logits([(Tokenized.of(QUESTION), Tokenized.of(context))])
+    [(start, end)] = reader.finder.runtime.logits([(Tokenized.of(QUESTION), Tokenized.of(context))])
     assert outputs["probability"][0] == pytest.approx(softmax(start).max() * softmax(end).max(), abs=1e-4)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from bidaf_keras import BiDAF, BiDAFError, Reader, read_examples
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.model import model_data
 from bidaf_keras.runtimes.keras_runtime import KerasRuntime
 from bidaf_keras.storage import layout
@@ -21,12 +20,12 @@ from tests.make_format_fixtures import CALIBRATION, PAIR, fine_tuning
 NEWEST = ROOT / f"tests/formats/{layout.FORMAT_VERSION}"
 STEPS = {"1": 3, "2": 4}  # the second run has negatives too
 RUNTIMES = {
-    "model folder": lambda folder: finder_of(Reader.load(folder / "model")).runtime,
+    "model folder": lambda folder: Reader.load(folder / "model").finder.runtime,
     "weights": lambda folder: KerasRuntime(model_data(BiDAF.load(folder / "model"))),
     "keras file": lambda folder: KerasRuntime(model_data(keras.saving.load_model(folder / "model.keras"))),
-    "keras file in a reader": lambda folder: finder_of(Reader.load(folder / "model.keras")).runtime,
-    "onnx": lambda folder: finder_of(Reader.load(folder / "export/onnx")).runtime,
-    "saved model": lambda folder: finder_of(Reader.load(folder / "export/saved_model")).runtime,
+    "keras file in a reader": lambda folder: Reader.load(folder / "model.keras").finder.runtime,
+    "onnx": lambda folder: Reader.load(folder / "export/onnx").finder.runtime,
+    "saved model": lambda folder: Reader.load(folder / "export/saved_model").finder.runtime,
 }
 
 

@@ -8,7 +8,6 @@ sys.modules.update(dict.fromkeys(["tensorflow", "tensorflow_text", "tf2onnx"]))
 
 # ruff: noqa: E402
 from bidaf_keras import Batches, BiDAF, BiDAFError, Reader, SpanScores
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.backend import keras
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.trainer import train
@@ -34,6 +33,6 @@ except BiDAFError as error:
 
 options = {"start_from": str(folder / "start.keras"), "settings": json.loads(sys.argv[2])}
 results["run"] = train(TrainingJob(data=(folder / "data.jsonl",), output=folder / "model", **options))
-[logits] = finder_of(Reader.load(folder / "model")).runtime.logits([PAIR])
+[logits] = Reader.load(folder / "model").finder.runtime.logits([PAIR])
 results["logits"] = [side.tolist() for side in logits]
 print(json.dumps(results))

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from bidaf_keras import Reader
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.trainer import train
@@ -61,5 +60,5 @@ def test_another_backend_trains_as_tensorflow_does(tmp_path, on_tensorflow, back
     assert theirs.calibration == {"bias": 1.0}  # with no validation data, the earlier one is kept
     for name, weight in data.weights.items():
         np.testing.assert_allclose(theirs.weights[name], weight, atol=1e-5)
-    [logits] = finder_of(Reader.load(tmp_path / "model")).runtime.logits([PAIR])
+    [logits] = Reader.load(tmp_path / "model").finder.runtime.logits([PAIR])
     np.testing.assert_allclose(logits, results["logits"], atol=1e-5)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from bidaf_keras import BiDAF, BiDAFError, Example, Reader
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.storage.loading import StoredModel, sha256
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.run_state import read_state
@@ -66,7 +65,7 @@ def test_both_exports_answer_and_decline_as_the_model_does(run):
         reader = Reader.load(folder / name)
         answers = reader.answer_many((question, CONTEXT) for question in questions)
         assert [(one.answer, one.start, one.end) for one in answers] == [("river bend", 54, 64), ("", 0, 0)]
-    served = finder_of(reader).runtime.run_signature("serving_default", questions, [CONTEXT] * 2)
+    served = reader.finder.runtime.run_signature("serving_default", questions, [CONTEXT] * 2)
     assert (served["answer"], list(served["start"]), list(served["end"])) == (["river bend", ""], [54, 0], [64, 0])
 
 

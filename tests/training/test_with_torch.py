@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from bidaf_keras import BiDAF, Example, Reader, read_examples
-from bidaf_keras.answering.reader import finder_of
 from bidaf_keras.text.tokens import Tokenized
 from tests.helpers import TINY, bidaf, python, set_flags, toy_examples, toy_vocabulary, write_examples
 
@@ -33,10 +32,10 @@ sys.modules.update(dict.fromkeys(["tensorflow", "tensorflow_text", "tf2onnx"]))
 from bidaf_keras.cli import app
 app(standalone_mode=False)
 import numpy
-from bidaf_keras.answering.reader import Reader, finder_of
+from bidaf_keras import Reader
 from bidaf_keras.text.tokens import Tokenized
 pair = Tokenized.of("Where is the mill?"), Tokenized.of("The mill stands at river bend.")
-numpy.save("logits.npy", finder_of(Reader.load("model")).runtime.logits([pair]))
+numpy.save("logits.npy", Reader.load("model").finder.runtime.logits([pair]))
 print(Reader.load("model").answer(pair[0].text, pair[1].text).answer)
 """
 
@@ -72,7 +71,7 @@ def test_a_model_distilled_on_torch_exports_under_tensorflow(folder):
 
     BiDAF.load(folder / "model").save_folder(folder / "converted")
     pair = Tokenized.of("Where is the mill?"), Tokenized.of("The mill stands at river bend.")
-    logits = finder_of(Reader.load(folder / "converted")).runtime.logits([pair])
+    logits = Reader.load(folder / "converted").finder.runtime.logits([pair])
     np.testing.assert_allclose(logits, np.load(folder / "logits.npy"), atol=1e-5)
     asked = bidaf("ask", pair[0].text, "--context", pair[1].text, "--model", folder / "converted")
     assert answer_on_torch and asked.stdout == f"{answer_on_torch}\n"
