@@ -1,7 +1,8 @@
 """Answers, as users get them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from bidaf_keras.answering.candidates import Candidate
 from bidaf_keras.answering.scores import score
@@ -38,6 +39,7 @@ class Answer:
         document: Which text holds the answer: its position in the list that was asked, or in a Collection's
             `documents`. It is 0 for a single text.
         also_in: The other places that give the same answer, among the passages that were read and their copies.
+        metadata: A copy of the `metadata` of the Document that holds the answer.
     """
 
     answer: str
@@ -51,9 +53,11 @@ class Answer:
     heading: str | None = None
     document: int | None = None
     also_in: tuple[Mention, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
-NO_ANSWER = Answer("", 0.0, 0, 0)
+def no_answer() -> Answer:
+    return Answer("", 0.0, 0, 0)
 
 
 def to_answers(candidates: list[Candidate], runtime: Runtime, min_score: float) -> list[Answer]:
@@ -65,7 +69,7 @@ def to_answers(candidates: list[Candidate], runtime: Runtime, min_score: float) 
         if chance < min_score or (runtime.config.no_answer and candidate.evidence.logit <= 0):
             break
         answers.append(_answer(candidate, chance))
-    return answers or [NO_ANSWER]
+    return answers or [no_answer()]
 
 
 def _answer(candidate: Candidate, chance: float) -> Answer:
@@ -83,6 +87,7 @@ def _answer(candidate: Candidate, chance: float) -> Answer:
         heading=place.heading,
         document=candidate.passage.position,
         also_in=_mentions(candidate),
+        metadata=dict(document.metadata),
     )
 
 

@@ -1,13 +1,14 @@
 """The public way to ask questions."""
 
 import os
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from bidaf_keras.answering import pipeline
-from bidaf_keras.answering.answers import Answer, to_answers
+from bidaf_keras.answering.answers import Answer, no_answer, to_answers
 from bidaf_keras.answering.ensemble import Ensemble, members_of
 from bidaf_keras.answering.finder import SpanFinder
+from bidaf_keras.answering.pairs import CheckedPairs, plain_context
 from bidaf_keras.answering.requests import Context
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.loading import ModelSource, RuntimeOptions, open_runtime, portable_source
@@ -16,12 +17,15 @@ from bidaf_keras.storage.model_data import Calibration
 if TYPE_CHECKING:
     from bidaf_keras.data.examples import Example
 
+Pairs = Iterable[tuple[str, Context] | Mapping[str, Any]]
+OnError = Literal["raise", "skip"]
+
 
 class Reader:
     """Answers questions about texts. Make one with `Reader.load`, and keep it.
 
-    A context is a string, a `Document`, a list of either, or a `Collection`. Threads may share a reader. One that is
-    pickled, as multiprocessing and Spark do, loads its model again from the same place.
+    A context is a string, a `Document`, a list or a pandas column of either, or a `Collection`. Threads may share a
+    reader. One that is pickled, as multiprocessing and Spark do, loads its model again from the same place.
 
     >>> reader = Reader.load()
     >>> reader.answer("How tall is it?", "The lighthouse stands 41 metres tall.").answer
@@ -126,32 +130,54 @@ class Reader:
         >>> sorted(one.answer for one in Reader.load().top_answers("When did the mill open?", texts, k=2))
         ['1934', '1967']
         """
-        if k < 1:
-            raise BiDAFError(f"k must be at least 1. Received: k={k}")
+        _check_k(k)
         _check_min_score(min_score)
-        return to_answers(self.finder.find(question, context, k), self.finder.runtime, min_score)
+        return to_answers(self.finder.find(question, plain_context(context), k), self.finder.runtime, min_score)
 
-    def answer_many(self, pairs: Iterable[tuple[str, Context]], *, min_score: float = 0.0) -> list[Answer]:
+    @overload
+    def answer_many(
+        self, pairs: Pairs, *, k: None = None, min_score: float = 0.0, on_error: OnError = "raise"
+    ) -> list[Answer]: ...
+
+    @overload
+    def answer_many(
+        self, pairs: Pairs, *, k: int, min_score: float = 0.0, on_error: OnError = "raise"
+    ) -> list[list[Answer]]: ...
+
+    def answer_many(
+        self, pairs: Pairs, *, k: int | None = None, min_score: float = 0.0, on_error: OnError = "raise"
+    ) -> list[Answer] | list[list[Answer]]:
         """The answer to each (question, context) pair, in order. Much faster than one call a pair.
 
         Args:
-            pairs: Questions, each with its context. A context that several neighbours share is prepared once.
+            pairs: Questions, each with its context: as pairs, as dicts with the keys "question" and "context", or as
+                a pandas data frame with those columns. A context that several neighbours share is prepared once.
+            k: If given, each pair gets a list of up to k answers, as from `top_answers`.
             min_score: As for `answer`.
+            on_error: With "skip", a bad pair, such as one with an empty cell, gets "no answer" and a logged warning.
+                With "raise", it raises an error that names the pair's position, or a data frame's row.
 
         >>> text = "The mill opened in 1934. The yard opened in 1967."
         >>> pairs = [("When did the mill open?", text), ("When did the yard open?", text)]
         >>> [one.answer for one in Reader.load().answer_many(pairs)]
         ['1934', '1967']
         """
+        count = 1 if k is None else k
+        _check_k(count)
         _check_min_score(min_score)
-        return [to_answers(found, self.finder.runtime, min_score)[0] for found in self.finder.find_many(pairs)]
+        checked = CheckedPairs(pairs, on_error)
+        answered = [to_answers(one, self.finder.runtime, min_score) for one in self.finder.find_many(checked, count)]
+        remaining, skipped = iter(answered), set(checked.skipped)
+        lists = [[no_answer()] if row in skipped else next(remaining) for row in range(len(answered) + len(skipped))]
+        return [answers[0] for answers in lists] if k is None else lists
 
     def __call__(
         self,
         question: Any = None,
         context: Any = None,
-        *,
-        top_k: int = 1,
+        *more: Mapping[str, Any],
+        top_k: int | None = None,
+        topk: int | None = None,
         handle_impossible_answer: bool = False,
         **ignored: Any,
     ) -> Any:
@@ -161,9 +187,12 @@ class Reader:
         Several questions give a list with one result for each.
 
         Args:
-            question: A question or a list of them. Or, with no `context`, a dict of both or a list of such dicts.
+            question: A question, or a list or column of them. Or a dict of a question and its context, a list of such
+                dicts, or a data frame with those columns.
             context: One context for all the questions, or a list with one for each.
-            top_k: The most answers to give to a question.
+            more: Further dicts, where the first two arguments are dicts.
+            top_k: The most answers to give to a question; by default 1.
+            topk: The pipeline's older name for `top_k`.
             handle_impossible_answer: Give the answer "" in place of those that score below 0.5.
             ignored: The pipeline's settings for word pieces and batches, such as `doc_stride` and `max_answer_len`.
 
@@ -171,25 +200,24 @@ class Reader:
         >>> result["answer"], result["start"], result["end"]
         ('41 metres', 22, 31)
         """
-        pairs = pipeline.pairs(question, context, ignored)
+        pairs = pipeline.pairs(question, context, more, ignored)
+        k = next((count for count in (top_k, topk) if count is not None), 1)
         min_score = pipeline.POSSIBLE_FROM if handle_impossible_answer else 0.0
-        results: list[Any]
-        if top_k == 1 and len(pairs) > 1:
-            results = list(map(pipeline.as_dict, self.answer_many(pairs, min_score=min_score), pairs))
+        if len(pairs) == 1:
+            found = [self.top_answers(*pairs[0], k=k, min_score=min_score)]
         else:
-            found = [(self.top_answers(*pair, k=top_k, min_score=min_score), pair) for pair in pairs]
-            results = [[pipeline.as_dict(answer, pair) for answer in answers] for answers, pair in found]
-            results = results if top_k > 1 else [best for [best] in results]
+            found = self.answer_many(pairs, k=k, min_score=min_score)
+        results = [pipeline.result(answers, pair, k) for answers, pair in zip(found, pairs, strict=True)]
         return results[0] if len(results) == 1 else results
-
-
-def finder_of(reader: Reader) -> SpanFinder:
-    """The older spelling of `reader.finder`."""
-    return reader.finder
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _check_k(k: int) -> None:
+    if k < 1:
+        raise BiDAFError(f"k must be at least 1. Received: k={k}")
 
 
 def _check_min_score(min_score: float) -> None:

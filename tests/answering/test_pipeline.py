@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from bidaf_keras import BiDAFError
@@ -21,6 +22,19 @@ def test_several_questions_give_a_list(reader):
     assert [len(results) for results in reader(records, top_k=2)] == [2, 2]
 
 
+def test_the_pipelines_other_spellings(reader):
+    assert reader(QUESTION, CONTEXT, topk=2) == reader(QUESTION, CONTEXT, top_k=2)
+    assert reader(QUESTION, CONTEXT, top_k=None, padding="longest", num_workers=2) == reader(QUESTION, CONTEXT)
+    records = [{"question": question, "context": CONTEXT} for question in (QUESTION, HEIGHT, QUESTION)]
+    assert reader(*records) == reader(records) and reader(*records[:2]) == reader(records[:2])
+
+
+def test_a_data_frame_or_its_columns(reader):
+    table = pd.DataFrame({"question": [QUESTION, HEIGHT], "context": CONTEXT}, index=[7, 3])
+    for results in (reader(table), reader(question=table.question, context=table.context)):
+        assert [result["answer"] for result in results] == ["1874", "41 metres"]
+
+
 def test_several_texts_say_which_one(reader):
     assert reader(QUESTION, ["Yeast makes bread rise.", CONTEXT])["document"] == 1
 
@@ -35,5 +49,5 @@ def test_mistakes_are_named(reader):
         reader(QUESTION)
     with pytest.raises(BiDAFError, match="2 questions and 1 contexts"):
         reader([QUESTION, HEIGHT], [CONTEXT])
-    with pytest.raises(TypeError, match="no argument 'topk'"):
-        reader(QUESTION, CONTEXT, topk=2)
+    with pytest.raises(TypeError, match="no argument 'top'"):
+        reader(QUESTION, CONTEXT, top=2)
