@@ -11,6 +11,7 @@ from typing import Any
 from bidaf_keras.data.records import Record
 from bidaf_keras.data.tables import MAX_ROWS_ABOVE_HEADER, Columns, Row, header_columns, table_records
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.formats.office.formulas import CellWithoutValue, cells_without_value
 from bidaf_keras.support.files import MEGABYTE
 
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
@@ -24,10 +25,13 @@ def is_workbook(data: bytes) -> bool:
 def workbook_records(data: bytes, path: Path, limit: int) -> Iterator[Record]:
     """The records of the one visible sheet that has a header."""
     tables = {}
-    for name, rows in _visible_sheets(data, path, limit).items():
+    sheets = _visible_sheets(data, path, limit)
+    without_value = _cells_without_value(data, path)
+    for name, rows in sheets.items():
         place = f"{path}, sheet {name!r}"
         for number, row in enumerate(rows[:MAX_ROWS_ABOVE_HEADER], 1):
             if columns := header_columns(list(map(str, row)), f"{place}, row {number}"):
+                _check_values([cell for cell in without_value if cell.sheet == name], number, columns, place)
                 tables[name] = table_records(columns, _rows_as_text(rows, number, columns, place))
                 break
     if not tables:
@@ -49,6 +53,25 @@ def _visible_sheets(data: bytes, path: Path, limit: int) -> dict[str, list[list[
         return {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise BiDAFError(f"{path} is a damaged Excel workbook: {error}") from None
+
+
+def _cells_without_value(data: bytes, path: Path) -> list[CellWithoutValue]:
+    try:
+        return cells_without_value(data)
+    except (KeyError, SyntaxError, TypeError, ValueError, OSError) as error:  # what openpyxl raises for damaged parts
+        raise BiDAFError(f"{path} is a damaged Excel workbook: {error}") from None
+
+
+def _check_values(cells: list[CellWithoutValue], header_row: int, columns: Columns, sheet: str) -> None:
+    """calamine reads these as empty, and an empty answer means that the question has none."""
+    for cell in cells:
+        if cell.row > header_row and cell.column <= len(columns) and columns[cell.column - 1]:
+            if cell.error:
+                raise BiDAFError(f"{sheet}, cell {cell.name}: it holds the error {cell.error}. Mend it, or empty it.")
+            raise BiDAFError(
+                f"{sheet}, cell {cell.name}: its formula has no stored value. "
+                "Open the workbook in a spreadsheet program and save it."
+            )
 
 
 def _check_size(data: bytes, path: Path, limit: int) -> None:

@@ -1,1 +1,1 @@
-"""One reader for each format. Each gives a text and its layout, and imports its library only when it is used."""
+"""A file's bytes to a text and its blocks. `registry.py` lists the formats, and `loading.py` is the way in."""

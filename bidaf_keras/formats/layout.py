@@ -1,4 +1,4 @@
-"""What every format's reader gives: the blocks of a text, as pieces that point into it."""
+"""What every loader gives: the blocks of a text, as pieces that point into it."""
 
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 # Stands in the prose where an answer must stop, as at markup. It is no token.
 BARRIER = "\x01"
-# Marks where a page began, in HTML that was made from a Word file. It is a noncharacter, which no text has.
-NEW_PAGE = "\ufdd0"
 LABEL_LEVEL = 21  # below any heading
 
 
@@ -32,15 +30,43 @@ class Piece(NamedTuple):
         return text[self.start : self.end] if self.reads is None else self.reads
 
 
+class TableRow(NamedTuple):
+    """What it takes to show a row as a table's."""
+
+    number: int  # within its table
+    cells: list[list[Piece]]
+    columns: list[tuple[int, int]]  # each cell's first column, and the one after its last
+    is_header: bool
+
+
 class Block(NamedTuple):
     kind: Kind
     pieces: list[Piece]
     level: int = 0  # of a heading; 1 is the highest
+    row: TableRow | None = None
 
 
 class Layout(NamedTuple):
     blocks: list[Block]
     pages: Sequence[tuple[int, int | None]] = ()  # (offset, the page that the text is on from there)
+
+
+class Loaded(NamedTuple):
+    text: str
+    layout: Layout | None  # None where the text can be read as it is
+
+
+class Source(NamedTuple):
+    """What a loader is given."""
+
+    data: bytes
+    name: str  # for messages
+    suffix: str
+    encoding: str | None = None  # None: it is detected
+
+
+class Unreadable(Exception):
+    """A loader refuses a file. The message follows the file's name, as in "is locked with a password."."""
 
 
 def read(text: str, pieces: list[Piece]) -> str:

@@ -29,7 +29,11 @@ _BINARY_KINDS = {
     _ZIP_MAGIC: "a zip archive or an Office document",
 }
 _CONTROL_CHARACTER = re.compile(r"[\0-\x06\x0e-\x19\x1c-\x1f]")
-_TERMINAL_CODES_AS_SPACES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
+_TERMINAL_CODES_AS_SPACES = bytes.maketrans(b"\a\b\v\f\x1a\x1b", b"      ")
+_DECLARATION = re.compile(rb"<(?:meta[^>]*charset|\?xml[^>]*encoding) ?=", re.IGNORECASE)
+_DECLARATION_BYTES = 4096
+# The rest of a stream may hold more than ASCII, and browsers take Latin-1 to mean Windows-1252.
+_WIDER_ENCODINGS = {"ascii": "utf-8", "ISO-8859-1": "Windows-1252"}
 _SURE_CONFIDENCE = 0.75  # chardet gives more than this where the bytes prove an encoding
 _NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape")
 _ENCODINGS_WITH_MARK = {
@@ -139,13 +143,16 @@ def _detected_encoding(data: bytes, name: object) -> str:
     sample = data.translate(_TERMINAL_CODES_AS_SPACES)
     if sample[:2].isalpha():
         sample = sample.replace(sample[:2], b"  ", 1)
-    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(sample) + 1)
+    # A page may declare a rare encoding, but guessing among all of them goes wrong more often.
+    is_declared = _DECLARATION.search(data, 0, _DECLARATION_BYTES)
+    era = chardet.EncodingEra.ALL if is_declared else chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(sample, encoding_era=era, max_bytes=len(sample) + 1)
     encoding = found["encoding"]
     if encoding is None:
         raise BiDAFError(f"{name} is a binary file, not plain text. Convert it to text first.")
     if data and found["confidence"] < _SURE_CONFIDENCE:
         _log.warning(f"{name} is not UTF-8, and was read as {encoding}. If that is wrong, name its encoding.")
-    return "utf-8" if encoding == "ascii" else encoding  # the rest of a stream may hold more than ASCII
+    return _WIDER_ENCODINGS.get(encoding, encoding)
 
 
 def _checked_encoding(data: bytes, name: object, encoding: str) -> str:

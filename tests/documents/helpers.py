@@ -3,7 +3,6 @@
 import io
 
 from bidaf_keras import Document
-from bidaf_keras.documents.document import prepared
 from bidaf_keras.formats.layout import one_line
 
 PUMPS = [["Pump", "Flow", "Weight"], ["Heron", "40 l/min", "6 kg"], ["Osprey", "65 l/min", "9 kg"]]
@@ -16,7 +15,7 @@ PUMP_ROWS = [
 
 def parts(document):
     """Each part of the prose on one line, after its kind unless it is a paragraph."""
-    prose = prepared(Document(document) if isinstance(document, str) else document).prose
+    prose = (Document(document) if isinstance(document, str) else document).prose
     lines = [f"{part.kind.name} {one_line(prose.text[part.start : part.end])}" for part in prose.parts]
     return [line.removeprefix("PARAGRAPH ") for line in lines]
 

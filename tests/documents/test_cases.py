@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from bidaf_keras import Collection, Document
-from bidaf_keras.documents.document import prepared
 
 CASES = Path(__file__).with_name("cases")
 BUILT = "When was the lighthouse built?"
@@ -18,7 +17,7 @@ def ask(reader, name, question):
     assert document.text[answer.start : answer.end] == answer.answer
     if not name.endswith(".html"):
         assert document.text == (CASES / name).read_bytes().decode()
-    return answer, " ".join(prepared(document).as_prose(answer.start, answer.end)[1].split())
+    return answer, " ".join(document.places.as_prose(answer.start, answer.end)[1].split())
 
 
 @pytest.mark.parametrize(

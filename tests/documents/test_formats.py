@@ -7,7 +7,9 @@ import docx
 import pytest
 
 from bidaf_keras import BiDAFError, Document
-from bidaf_keras.formats import isolation, limits, pdf_converter
+from bidaf_keras.formats import isolation, limits
+from bidaf_keras.formats.layout import Unreadable
+from bidaf_keras.formats.pdf import converter as pdf_converter
 from tests.documents.helpers import PUMP_ROWS, PUMPS, parts, pdf, printed, saved
 
 BOLD, LARGE, CODE = ("Helvetica-Bold", 10), ("Helvetica-Bold", 16), ("Courier", 9)
@@ -140,10 +142,10 @@ REFUSED = {
     "scan.pdf": (lambda: pdf([]), "probably scanned"),
     "locked.pdf": (lambda: pdf(printed("Secret."), encrypt="password"), "locked with a password"),
     "cut.pdf": (lambda: pdf(printed("It rained."))[:300], "damaged or incomplete PDF"),
-    "locked.docx": (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "locked with a password, or is in Word's old format"),
+    "locked.docx": (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "locked with a password, or is in an old Office format"),
     "cut.docx": (lambda: word_file()[:5000], "damaged"),
-    "broken.docx": (lambda: word_file(lambda xml: xml[:900]), "is not a Word file, or is a damaged one"),
-    "huge.docx": (lambda: word_file(lambda xml: xml + b" " * limits.MAX_WORD_XML_BYTES), "limit of 40 MB"),
+    "broken.docx": (lambda: word_file(lambda xml: xml[:900]), "is damaged: word/document.xml is not valid XML"),
+    "huge.docx": (lambda: word_file(lambda xml: xml + b" " * limits.MAX_XML_BYTES), "limit of 40 MB"),
     "entity.docx": (lambda: word_file(with_entity), "declares XML entities"),
     "deep.docx": (
         lambda: word_file(lambda xml: xml.replace(b"<w:body>", b"<w:body>" + b"<w:ins>" * 2000 + b"</w:ins>" * 2000)),
@@ -179,19 +181,19 @@ def test_too_many_pages_are_refused_before_any_is_read(monkeypatch):
             "Quiet", (), dict.fromkeys(["dump_traceback_later", "cancel_dump_traceback_later"], lambda *_, **__: None)
         ),
     )
-    monkeypatch.delattr(pdf_converter, "_Page")
-    with pytest.raises(BiDAFError, match="has 3 pages; the limit is 2"):
-        pdf_converter.to_lines(pdf([], [], []))
+    monkeypatch.delattr(pdf_converter, "Page")
+    with pytest.raises(Unreadable, match="has 3 pages; the limit is 2"):
+        pdf_converter.convert(pdf([], [], []))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a process's memory")
 @pytest.mark.parametrize("fault", ["len(bytes(3 << 30))", "__import__('time').sleep(60)", "__import__('os')._exit(9)"])
 def test_a_converter_that_runs_away_or_dies_harms_nothing_else(tmp_path, monkeypatch, fault):
-    (tmp_path / "runaway.py").write_text(f"from {isolation.__name__} import serve\nserve(lambda data: {fault})")
+    (tmp_path / "runaway.py").write_text(f"def convert(data): return {fault}")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(isolation, "MAX_CONVERSION_SECONDS", 1 if "sleep" in fault else 60)
-    with pytest.raises(BiDAFError, match=r"a\.pdf is damaged, or needs more than the limits"):
-        isolation.convert("runaway", b"", "a.pdf")
+    with pytest.raises(Unreadable, match="is damaged, or needs more than the limits"):
+        isolation.convert_apart("runaway", b"")
 
 
 def test_a_file_over_the_size_limit_is_refused_unread(tmp_path):

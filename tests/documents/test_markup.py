@@ -6,13 +6,13 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from bidaf_keras import Document
-from bidaf_keras.documents.document import prepared
+from bidaf_keras import Collection, Document
 from bidaf_keras.formats.limits import MAX_ELEMENTS
 from bidaf_keras.text.tokens import is_blank
 from tests.documents.helpers import PUMP_ROWS, parts, saved
 from tests.helpers import CONTEXT, any_text, python
 
+PARSERS = {"lxml", "markdown_it", "openpyxl", "pptx", "pypdfium2", "python_calamine", "selectolax", "xlsxwriter"}
 GRID = """
 +--------+----------+--------+
 | Pump   | Flow     | Weight |
@@ -36,7 +36,7 @@ TABLES = {
 @pytest.mark.parametrize(
     ("markdown", "expected"),
     [
-        ("It is **very _hot_** and ~~cold~~ `a_b`.", ["It is very hot and cold a_b."]),
+        ("It is **very _hot_** and ~~cold~~ `a_b`.", ["It is very hot and a_b."]),
         ("See [the *guide*](a_(b).md 'title') ![map](m.png) now.", ["See the guide now."]),
         ("##\xa0Care\n\n-\xa0Rinse it.", ["HEADING Care", "ITEM Rinse it."]),
         ("See [the guide][g].\n\n[g]: https://example.org", ["See the guide."]),
@@ -45,7 +45,7 @@ TABLES = {
         ("Run it with <name>, <b>twice</b>.<!-- no -->", ["Run it with <name>, twice."]),
         ("<div>Kept.<script>var lost;</script></div>\n\n<style>\np {}\n</style>", ["Kept."]),
         ("> It rose\n> at *dawn*.", ["It rose at dawn."]),
-        ("- [x] one\n  more\n1. two", ["ITEM one more", "ITEM two"]),
+        ("- [x] one\n  more\n1. two", ["ITEM one more (ticked)", "ITEM two"]),
         ("## Fuse ##\nIt blew.\n\nLid\n---\nIt fell.", ["HEADING Fuse", "It blew.", "HEADING Lid", "It fell."]),
         ("Run:\n\n```sh\n# not *a* heading\n```", ["Run: # not *a* heading"]),
         ("- [Fuse](#fuse)\n- [Lid](#lid)\n\nIt fell.", ["It fell."]),
@@ -79,8 +79,9 @@ def test_markdown(tmp_path, markdown, expected, line_break):
             ["HEADING OPTIONS", "TERM -a, --all: Show all.", "TERM -c: Use colour."],
         ),
         ("Contents\n1. Lids\n1.1. Care\n2. Fuses\n\nIt is hot.", ["It is hot."]),
-        ("Lids ..... 1\nCare ..... 2\nFuses .... 9\n\nIt is hot.", ["It is hot."]),
-        ("Tea ..... 3\nCake ..... 2\nSoup .... 1", ["Tea ..... 3 Cake ..... 2 Soup .... 1"]),
+        ("Contents\n\nLids ..... 1\nCare ..... 2\nFuses .... 9\n\nIt is hot.", ["LABEL Contents", "It is hot."]),
+        ("Lids ..... 1\nCare ..... 2\nFuses .... 9\n\n1 Lids\n\nCare", ["LABEL 1 Lids", "Care"]),
+        ("Tea ..... 1\nCake ..... 2\nSoup .... 3", ["ROW Tea: 1.", "ROW Cake: 2.", "ROW Soup: 3."]),
         ("Note\n\nIt is hot.", ["It is hot."]),
         (r"Delete C:\*.tmp and /var/*/log/* &amp; more.", [r"Delete C:\*.tmp and /var/*/log/* &amp; more."]),
     ],
@@ -143,19 +144,40 @@ def test_no_answer_takes_in_the_cell_beside_its_own(reader):
 
 
 def test_a_short_plain_text_is_its_own_prose_and_loads_no_parser():
-    assert prepared(Document(CONTEXT)).prose.text is CONTEXT
+    assert Document(CONTEXT).prose.text is CONTEXT
     code = "import sys, bidaf_keras; bidaf_keras.Reader.load().answer('Who?', 'Ann.\\n\\n' * 500); print(*sys.modules)"
-    assert not {"markdown_it", "selectolax", "pypdfium2", "mammoth"} & set(python("-c", code).stdout.split())
+    assert not PARSERS & set(python("-c", code).stdout.split())
+
+
+def test_asking_a_text_file_loads_no_parser(tmp_path):
+    (tmp_path / "a.txt").write_text(f"{CONTEXT}\n\nIt is red.\n")
+    imported = python("-X", "importtime", "-m", "bidaf_keras", "ask", "When?", tmp_path / "a.txt").stderr
+    modules = {line.rpartition("|")[2].strip() for line in imported.splitlines()}
+    assert "chardet" in modules and not PARSERS & modules
 
 
 def test_a_text_with_millions_of_lines_is_read_as_it_is():
     text = "a\n" * (MAX_ELEMENTS + 1)
-    assert prepared(Document(text)).prose.text is text
+    assert Document(text).prose.text is text
 
 
 MARKS = ["\n", "\n\n", "\n# ", "\n> ", "\n- ", "\n  ", "\f", "-\n", "**", "`", "](a)", "[", "<b>", "&amp;", "\\", "|"]
 MARKS += ["\n|-|-|\n", "\n+--+--+\n", "\n==  ==\n", "\n```\n", "\xad", "ﬁ", "\b", "\x1b[0m", "?", ":\n\n$ ", " -a  "]
 MARKS += ["word", "It is ", "1. ", "/usr/x", "http://a.b", '"a b"', ". "]
+MARKS += [
+    "☐ ",
+    "☒",
+    "[ ] ",
+    "[^1]",
+    "\n[^1]: ",
+    "~~",
+    "<sup>",
+    "</sup>",
+    " .... 3\n",
+    "\n.. data:: ",
+    "::\n\n  ",
+    ":a: ",
+]
 marked_text = st.lists(st.sampled_from(MARKS) | st.sampled_from(MARKS) | any_text, max_size=40).map("".join)
 
 
@@ -167,7 +189,7 @@ def test_answers_are_spans_of_any_marked_up_text(reader, text, question):
     for one in reader.top_answers(question, document, k=3):
         assert one.answer.strip() and text[one.start : one.end] == one.answer
         assert text.startswith(one.sentence, one.sentence_start) and one.answer in one.sentence
-        assert prepared(document).as_prose(one.start, one.end)[1].strip()
+        assert document.places.as_prose(one.start, one.end)[1].strip()
 
 
 SLOW_SHAPES = [
@@ -205,6 +227,7 @@ SLOW_SHAPES += [
     '"a ',
     "\b",
 ]
+SLOW_SHAPES += ["☐ a ", "[^a]", "\n[^a]: [^a]", "<sup>", "<s>a", "a ....", "\n.. a::", "\n.. a:: b\n ", "a::\n\n "]
 SLOW_SHAPES += ["a\n\n", "# a\n", "a?\n\n", "a:\n\n$ b\n\n", "\n", "\t", "a.", "&#"]
 
 
@@ -212,8 +235,7 @@ SLOW_SHAPES += ["a\n\n", "# a\n", "a?\n\n", "a:\n\n$ b\n\n", "\n", "\t", "a.", "
 @pytest.mark.parametrize("name", ["a.md", "a.txt"])
 def test_preparing_takes_linear_time(tmp_path, name):
     def prepare(text):
-        document = prepared(saved(tmp_path / name, text))
-        document.passage(len(document.index) - 1)
+        Collection([saved(tmp_path / name, text)])
 
     def seconds(text):
         # timeit pauses the garbage collector, whose full pass takes half a second once TensorFlow is loaded.

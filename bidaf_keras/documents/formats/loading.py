@@ -1,3 +1,0 @@
-"""Moved to bidaf_keras.formats.loading."""
-
-from bidaf_keras.formats.loading import *  # noqa: F403

@@ -1,3 +1,0 @@
-"""Moved to bidaf_keras.formats.layout."""
-
-from bidaf_keras.formats.layout import *  # noqa: F403

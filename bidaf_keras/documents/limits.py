@@ -1,3 +1,0 @@
-"""Moved to bidaf_keras.formats.limits."""
-
-from bidaf_keras.formats.limits import *  # noqa: F403

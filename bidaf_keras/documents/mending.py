@@ -1,3 +1,0 @@
-"""Moved to bidaf_keras.formats.mending."""
-
-from bidaf_keras.formats.mending import *  # noqa: F403

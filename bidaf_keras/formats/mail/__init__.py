@@ -1,0 +1,1 @@
+"""E-mail: one message (.eml) or a mailbox (.mbox)."""

@@ -1,0 +1,1 @@
+"""The files of Microsoft Office and OpenDocument. Each is converted in a process of its own."""

@@ -1,0 +1,58 @@
+"""Lines as they stand side by side on a page, whatever order they were drawn in, and the columns that they make."""
+
+from bisect import bisect_right, insort
+from typing import NamedTuple
+
+from bidaf_keras.formats.pdf.lines import Phrase, PrintedLine
+
+_SAME_BASELINE = 0.3  # ems
+
+
+class Placed(NamedTuple):
+    phrase: Phrase
+    line: PrintedLine
+    order: int  # the line's, in the file
+
+
+class Band(NamedTuple):
+    """All that is printed on one baseline, from left to right."""
+
+    y: float
+    size: float
+    items: list[Placed]
+
+
+def bands_of(lines: list[PrintedLine]) -> list[Band]:
+    bands: list[Band] = []
+    for order, line in sorted(enumerate(lines), key=lambda pair: pair[1].y):
+        items = [Placed(phrase, line, order) for phrase in line.phrases]
+        if bands and line.y - bands[-1].y < _SAME_BASELINE * line.size:
+            bands[-1].items.extend(items)
+            bands[-1].items.sort(key=lambda item: item.phrase.left)
+        else:
+            bands.append(Band(line.y, line.size, items))
+    return bands
+
+
+class Columns:
+    """The stretches across a page that some bands fill. Clear gutters lie between them."""
+
+    def __init__(self) -> None:
+        self.spans: list[tuple[float, float]] = []
+
+    def admit(self, band: Band) -> bool:
+        """Widens the columns to hold a band, unless it runs across a gutter as ordinary text does."""
+        spans = list(self.spans)
+        for _, left, right in (item.phrase for item in band.items):
+            touched = [span for span in spans if span[0] < right and left < span[1]]
+            if len(touched) > 1:
+                return False
+            if touched:
+                spans.remove(touched[0])
+                left, right = min(left, touched[0][0]), max(right, touched[0][1])
+            insort(spans, (left, right))
+        self.spans = spans
+        return True
+
+    def of(self, phrase: Phrase) -> int:
+        return max(0, bisect_right(self.spans, phrase.left, key=lambda span: span[0]) - 1)
