@@ -8,7 +8,7 @@ from bidaf_keras.storage.model_data import ModelData
 
 def onnx_graph_if_possible(data: ModelData) -> bytes | None:
     """With the graph, a model folder answers on a plain install. Without, it answers through Keras."""
-    if data.encoder or not is_tensorflow() or find_spec("tf2onnx") is None:
+    if not is_tensorflow() or find_spec("tf2onnx") is None:
         return None
     from bidaf_keras.graphs.onnx_graph import onnx_graph
 

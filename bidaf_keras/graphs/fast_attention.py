@@ -1,32 +1,16 @@
-"""The attention layers in forms for exports. They give the same results with less arithmetic and fewer nodes."""
-
-from functools import partial
+"""The attention and output layers in forms for exports. The same results, with less arithmetic and fewer nodes."""
 
 import numpy as np
 import tensorflow as tf
 
-from bidaf_keras.backend import keras
 from bidaf_keras.layers.common import Tensor
-from bidaf_keras.storage.model_data import ModelData
 
 Weights = dict[str, np.ndarray]
 
 _MASKED = -1e9
 
 
-def put_in(network: keras.Model, data: ModelData) -> None:
-    """Replace the calls of those layers of `network` whose settings have a faster form."""
-    config = data.config
-    has_whole_attention = config.similarity == "trilinear" and config.context_to_query and config.query_to_context
-    if has_whole_attention and config.fusion == "dense":
-        network.get_layer("attention_flow").call = partial(_attend_and_fuse, data.weights)
-        fusion = network.get_layer("fusion")
-        fusion.call, fusion.input_spec = lambda inputs, **_: inputs, None
-    if config.self_attention:
-        network.get_layer("self_attention").call = partial(_attend_to_self, data.weights)
-
-
-def _attend_and_fuse(
+def attend_and_fuse(
     weights: Weights, context: Tensor, question: Tensor, context_mask: Tensor, question_mask: Tensor
 ) -> tuple[Tensor, Tensor]:
     """relu(G W + b) without G, as H (W1 + diag(h~) W4) + softmax(S) (U W2) + (H * u~) W3. That halves the work."""
@@ -47,7 +31,7 @@ def _attend_and_fuse(
     return tf.nn.relu(fused), scores
 
 
-def _attend_to_self(weights: Weights, inputs: Tensor, mask: Tensor) -> Tensor:
+def attend_to_self(weights: Weights, inputs: Tensor, mask: Tensor) -> Tensor:
     # The similarity's term for the attending token is the same along a softmax, so it is left out.
     _, for_other, for_product = weights["self_attention/similarity"]
     scores = tf.matmul(inputs * for_product + for_other, inputs, transpose_b=True)  # (B, T, T)
@@ -60,6 +44,18 @@ def _attend_to_self(weights: Weights, inputs: Tensor, mask: Tensor) -> Tensor:
     return tf.nn.relu(
         tf.matmul(merged, weights["self_attention/output/kernel"]) + weights["self_attention/output/bias"]
     )
+
+
+def point(
+    weights: Weights, attended: Tensor, modeled: Tensor, remodeled: Tensor, mask: Tensor
+) -> tuple[Tensor, Tensor]:
+    """[G; M] w as G w_G + M w_M, which copies neither."""
+    logits = []
+    for name, states in (("start", modeled), ("end", remodeled)):
+        for_attended, for_states = np.split(weights[f"span_output/{name}_kernel"], [attended.shape[-1]])
+        column = tf.matmul(attended, for_attended) + tf.matmul(states, for_states)
+        logits.append(tf.where(mask, tf.squeeze(column, 2), _MASKED))
+    return logits[0], logits[1]
 
 
 def _penalty(mask: Tensor) -> Tensor:

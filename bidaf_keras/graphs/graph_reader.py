@@ -2,33 +2,42 @@
 
 import dataclasses
 import json
-from functools import partial
 
 import tensorflow as tf
 
 from bidaf_keras.architecture import input_signature
 from bidaf_keras.config import BYTES_PER_TOKEN
+from bidaf_keras.graphs.graph_pieces import GraphPieces
 from bidaf_keras.graphs.graph_text import Tokens, tokenize, word_lookup
-from bidaf_keras.graphs.tracing import inference_function
-from bidaf_keras.layers.bilstm import run_both_directions
+from bidaf_keras.graphs.traced_network import TracedNetwork
+from bidaf_keras.layers.bilstm import BiLSTM, run_both_directions
 from bidaf_keras.layers.common import Tensor
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.text.limits import MAX_BATCH_CELLS, MAX_QUESTION_TOKENS, MAX_SERVED_CONTEXT_TOKENS
-from bidaf_keras.text.vocabulary import Vocabulary
+from bidaf_keras.text.vocabulary import vocabulary_of
 
 _PADDING_LOGIT = -1e9
 _MAX_GROUP_ROWS = 32
 _TEXTS = [tf.TensorSpec((None,), tf.string, name) for name in ("question", "context")]
 
 
+class _ServedNetwork(TracedNetwork):
+    def bilstm(self, layer: BiLSTM, sequence: Tensor, mask: Tensor) -> Tensor:
+        # Always the fused CPU op: with a GPU in sight, the layer would trace one that needs it.
+        return run_both_directions(layer, sequence, mask, fused=True)
+
+
 class GraphReader(tf.Module):
     def __init__(self, data: ModelData) -> None:
         super().__init__()
-        config, vocabulary = data.config, Vocabulary(data.words, data.table)
+        config, vocabulary = data.config, vocabulary_of(data)
+        traced = _ServedNetwork(data)
         # As attributes, so that the SavedModel tracks them.
         self.lookup = word_lookup(vocabulary)
-        self.table = [tf.Variable(array, trainable=False) for array in vocabulary.table or ()]
+        self.tables = {name: tf.Variable(array, trainable=False) for name, array in traced.tables().items()}
+        self.pieces = vocabulary.splitter and GraphPieces(vocabulary.splitter)
+        self._reads_chars = not vocabulary.has_only_pieces
         self._max_answer_tokens, self._no_answer = config.max_answer_tokens, config.no_answer
         self._settings = json.dumps(
             {
@@ -37,11 +46,9 @@ class GraphReader(tf.Module):
                 "calibration": data.calibration,
             }
         )
-        # Always the fused CPU op: with a GPU in sight, the layer would trace one that needs it.
-        forward = inference_function(data, partial(run_both_directions, fused=True))
 
         def network(inputs: dict[str, Tensor]) -> Tensor:
-            outputs = forward(inputs, [variable.read_value_no_copy() for variable in self.table])
+            outputs = traced.trace(inputs, {name: table.read_value_no_copy() for name, table in self.tables.items()})
             return tf.stack([outputs["start"], outputs["end"]], axis=2)  # (B, T, 2)
 
         self._network = tf.function(network, input_signature=[input_signature(vocabulary)], autograph=False)
@@ -119,17 +126,24 @@ class GraphReader(tf.Module):
         longest_text = tf.maximum(tf.reduce_max(lengths), 1)
         words = tokens.words.to_tensor(shape=(2 * rows, longest_text))
         chars = tokens.chars.to_tensor(shape=(2 * rows, longest_text, BYTES_PER_TOKEN))
+        most_rows = _MAX_GROUP_ROWS
+        if self.pieces is not None:
+            most_rows = 1  # an encoder gains nothing from a batch on a CPU, and pays for its padding
+            pieces = tokens.words.with_values(self.pieces.piece_ids(tokens.spellings.values))
 
         def run_group(done: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
             longest = sorted_lengths[done]
-            room = tf.clip_by_value(MAX_BATCH_CELLS // (longest * longest), 1, _MAX_GROUP_ROWS)
+            room = tf.clip_by_value(MAX_BATCH_CELLS // (longest * longest), 1, most_rows)
             alike = tf.reduce_sum(tf.cast(3 * sorted_lengths >= 2 * longest, tf.int32))
             group = order[done : tf.minimum(done + room, alike)]
             inputs = {}
             for index, side in enumerate(("question", "context")):
                 length = tf.reduce_max(tf.gather(lengths[index], group))
                 inputs[f"{side}_words"] = tf.gather(words, group + index * rows)[:, :length]
-                inputs[f"{side}_chars"] = tf.gather(chars, group + index * rows)[:, :length]
+                if self._reads_chars:
+                    inputs[f"{side}_chars"] = tf.gather(chars, group + index * rows)[:, :length]
+            if self.pieces is not None:
+                inputs |= self.pieces.inputs(pieces[group[0]], pieces[group[0] + rows])
             padded = tf.pad(self._network(inputs), [(0, 0), (0, width - longest), (0, 0)])
             return done + tf.size(group), tf.tensor_scatter_nd_update(logits, group[:, None], padded)
 

@@ -21,11 +21,12 @@ def quantize(graph: onnx.ModelProto) -> onnx.ModelProto:
         quantize_dynamic(
             graph,
             path,
-            op_types_to_quantize=["LSTM", "MatMul"],
+            op_types_to_quantize=["LSTM", "MatMul", "Attention"],
             nodes_to_exclude=unquantized,
             per_channel=True,
             reduce_range=True,  # without it, products overflow on processors that lack VNNI
             weight_type=QuantType.QInt8,
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},  # it cannot infer those of fused nodes
         )
         return onnx.load(path)
 

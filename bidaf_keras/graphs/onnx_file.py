@@ -12,7 +12,7 @@ from bidaf_keras.support.atomic import new_file
 
 
 def write_onnx_file(data: ModelData, path: Path) -> None:
-    """The word table goes inside. The words, settings and calibration go in the metadata, as JSON under "bidaf"."""
+    """The tables go inside. The words, pieces, settings and calibration go in the metadata, as JSON under "bidaf"."""
     require_tensorflow("An ONNX export")
     require_extra("train", "An ONNX export", "onnx", "tf2onnx")
     import onnx
@@ -21,10 +21,11 @@ def write_onnx_file(data: ModelData, path: Path) -> None:
 
     with new_file(path) as draft:
         graph = onnx.load_from_string(onnx_graph(data))
-        table = b"" if data.table is None else data.table.to_bytes()
+        tables = {layout.WORD_TABLE: data.table, layout.PIECE_TABLE: data.encoder and data.encoder.table}
+        files = {name: table.to_bytes() for name, table in tables.items() if table is not None}
         for tensor in filter(onnx.external_data_helper.uses_external_data, graph.graph.initializer):
             place = onnx.external_data_helper.ExternalDataInfo(tensor)
-            tensor.raw_data = table[place.offset :][: place.length]
+            tensor.raw_data = files[place.location][place.offset :][: place.length]
             tensor.ClearField("external_data")
             tensor.ClearField("data_location")
         description = {
@@ -32,6 +33,7 @@ def write_onnx_file(data: ModelData, path: Path) -> None:
             "config": dataclasses.asdict(data.config),
             "calibration": data.calibration,
             "words": data.words,
+            "encoder": data.encoder and data.encoder.description(),
         }
         graph.metadata_props.add(key="bidaf", value=json.dumps(description))
         draft.write_bytes(graph.SerializeToString())

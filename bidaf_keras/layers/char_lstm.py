@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -36,6 +37,10 @@ class CharLSTM(keras.layers.Layer):
         self.bilstm.build((None, input_shape[-1], self.embedding_size))
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
+        return self.encode(inputs, lambda layer, sequence, mask: layer(sequence, mask=mask, training=training))
+
+    def encode(self, inputs: Tensor, run_bilstm: Callable[[BiLSTM, Tensor, Tensor], Tensor]) -> Tensor:
+        """`call`, with the caller's way to run the BiLSTM on a sequence and its mask."""
         batch, tokens, most_bytes = ops.shape(inputs)
         spellings = ops.reshape(ops.cast(inputs, "int32"), (-1, most_bytes))  # (B * T, bytes)
         lengths = ops.sum(ops.cast(spellings > 0, "int32"), axis=1, keepdims=True)
@@ -43,7 +48,7 @@ class CharLSTM(keras.layers.Layer):
         positions = ops.arange(most_bytes, dtype="int32")
 
         embedded = ops.take(self.embeddings, spellings, axis=0)  # (B * T, bytes, embedding)
-        states = self.bilstm(embedded, mask=positions <= last, training=training)  # (B * T, bytes, 2 * units)
+        states = run_bilstm(self.bilstm, embedded, positions <= last)  # (B * T, bytes, 2 * units)
         is_last = ops.cast(ops.equal(positions, last), states.dtype)
         forward = ops.sum(states[:, :, : self.units] * ops.expand_dims(is_last, -1), axis=1)
         backward = states[:, 0, self.units :]  # it ends at the first byte

@@ -59,6 +59,12 @@ class SpanOutput(keras.layers.Layer):
     ) -> tuple[Tensor, Tensor]:
         mask = mask_or_ones(attended_mask, attended)
         remodeled = modeled if self.end_lstm is None else self.end_lstm(modeled, mask=mask, training=training)
+        return self.both_logits(attended, modeled, remodeled, mask, training)
+
+    def both_logits(
+        self, attended: Tensor, modeled: Tensor, remodeled: Tensor, mask: Tensor, training: bool = False
+    ) -> tuple[Tensor, Tensor]:
+        """What follows the end's BiLSTM, whose output is `remodeled`."""
         start = self._logits([attended, modeled], self.start_kernel, self.start_null, mask, training)
         end = self._logits([attended, remodeled], self.end_kernel, self.end_null, mask, training)
         return start, end

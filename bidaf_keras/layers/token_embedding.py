@@ -79,15 +79,6 @@ class TokenEmbedding(keras.layers.Layer):
         # The two texts share these weights, so they go through as one.
         words = ops.concatenate([context_words, question_words], axis=1)  # (B, T + J)
         chars = ops.concatenate([context_chars, question_chars], axis=1)
-        matches = None
-        if self.config.match_features:
-            flags = match_flags(context_words, context_chars, question_words, question_chars)
-            matches = ops.cast(flags, self.compute_dtype)
-        vectors = self.embed(words, chars, matches, training)
-        boundary = ops.shape(context_words)[1]
-        return vectors[:, :boundary], vectors[:, boundary:]
-
-    def embed(self, words: Tensor, chars: Tensor, matches: Tensor | None, training: bool) -> Tensor:
         parts = []
         if self.config.use_chars:
             encode = self.char_lstm if self.config.char_encoder == "lstm" else self.char_cnn
@@ -95,7 +86,14 @@ class TokenEmbedding(keras.layers.Layer):
         if self.config.use_words:
             parts.append(self.drop_words(self.words(words), training=training))
         if self.config.match_features:
-            parts.append(matches)
+            flags = match_flags(context_words, context_chars, question_words, question_chars)
+            parts.append(ops.cast(flags, self.compute_dtype))
+        vectors = self.mix(parts)
+        boundary = ops.shape(context_words)[1]
+        return vectors[:, :boundary], vectors[:, boundary:]
+
+    def mix(self, parts: list[Tensor]) -> Tensor:
+        """The spelling's vector, the word's and the match flags, through the projection and the highway network."""
         vectors = ops.concatenate(parts, axis=-1)
         # As one matrix, so that each dense layer is a single product.
         batch, tokens, width = ops.shape(vectors)

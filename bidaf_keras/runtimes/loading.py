@@ -4,12 +4,12 @@ import sys
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.runtime import Runtime
 from bidaf_keras.storage.keras_file import KerasFile, is_keras_file
-from bidaf_keras.storage.layout import ONNX_GRAPH
+from bidaf_keras.storage.layout import ONNX_GRAPH, is_named_model
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.support.checks import check, check_names, check_range
@@ -34,6 +34,11 @@ class RuntimeOptions:
         check_range(self, ["retries"], 0)
 
 
+class _NotPortable:
+    def __reduce__(self) -> NoReturn:
+        raise BiDAFError("A reader of your own Keras model cannot be pickled. Load the model in each process.")
+
+
 def open_stored(name: str | PathLike[str]) -> StoredModel | KerasFile:
     """Finds the quick mistakes, such as a wrong path, without loading a framework."""
     return KerasFile.open(name) if is_keras_file(name) else StoredModel.open(name)
@@ -55,7 +60,18 @@ def read_model(model: ModelSource) -> ModelData:
 
         if isinstance(model, BiDAF):
             return model_data(model)
-    raise TypeError(f"A model must be a path or a BiDAF. Received: {type(model).__name__}")
+    if is_own_model(model):
+        raise BiDAFError("Only a BiDAF can be stored or exported this way. Save your own model with Keras.")
+    raise TypeError(f"A model must be a path or a Keras model. Received: {type(model).__name__}")
+
+
+def is_own_model(model: object) -> bool:
+    """Whether it is a Keras model in memory other than a `BiDAF`."""
+    if "keras" not in sys.modules or not isinstance(model, sys.modules["keras"].Model):
+        return False
+    from bidaf_keras.model import BiDAF
+
+    return not isinstance(model, BiDAF)
 
 
 def needs_framework(model: str | PathLike[str]) -> bool:
@@ -67,9 +83,11 @@ def needs_framework(model: str | PathLike[str]) -> bool:
 
 def portable_source(model: ModelSource) -> ModelSource:
     """What gives the same model in another process, whatever its working folder."""
+    if is_own_model(model):
+        return _NotPortable()  # type: ignore[return-value]
     if not isinstance(model, str | PathLike):
         return read_model(model)
-    return model if model == "bundled" or _is_address(model) else Path(model).absolute()
+    return model if is_named_model(model) or _is_address(model) else Path(model).absolute()
 
 
 def open_runtime(model: ModelSource, options: RuntimeOptions) -> Runtime:
@@ -89,9 +107,9 @@ def open_runtime(model: ModelSource, options: RuntimeOptions) -> Runtime:
         from bidaf_keras.runtimes.saved_model_runtime import SavedModelRuntime
 
         return SavedModelRuntime(stored)
-    from bidaf_keras.runtimes.keras_runtime import KerasRuntime
+    from bidaf_keras.runtimes.keras_runtime import KerasRuntime, OwnModelRuntime
 
-    return KerasRuntime(read_model(model))
+    return OwnModelRuntime(model) if is_own_model(model) else KerasRuntime(read_model(model))
 
 
 def _is_address(model: ModelSource) -> bool:

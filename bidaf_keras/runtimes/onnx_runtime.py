@@ -5,6 +5,7 @@ import ctypes
 import io
 import os
 import sys
+from collections.abc import Sequence
 
 # People ask about private documents. ONNX Runtime reads this once, when it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -13,7 +14,7 @@ import numpy as np
 import onnxruntime
 
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.runtimes.runtime import TokenIdRuntime
+from bidaf_keras.runtimes.runtime import Logits, Pair, TokenIdRuntime
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.text.vocabulary import Vocabulary
@@ -27,11 +28,17 @@ class OnnxRuntime(TokenIdRuntime):
         self.config = stored.config
         self.calibration = stored.calibration
         self.vocabulary = Vocabulary(stored.words(), encoder=stored.encoder(with_table=False))
-        if stored.has(layout.WORD_TABLE):
-            stored.file(layout.WORD_TABLE)  # the graph reads it by name, so check it first
+        for table in filter(stored.has, (layout.WORD_TABLE, layout.PIECE_TABLE)):
+            stored.file(table)  # the graph reads it by name, so check it first
         if provider == "auto" and stored.manifest.get("int8"):
             provider = "cpu"  # its heavy nodes have no CUDA kernel, so a GPU would only add copies
         self._session = open_session(str(stored.file(layout.ONNX_GRAPH)), provider)
+        # On a CPU an encoder gains nothing from a batch, and pays for its padding.
+        self._reads_singly = bool(self.config.encoder) and _CUDA not in self._session.get_providers()
+
+    def logits(self, pairs: Sequence[Pair]) -> list[Logits]:
+        read = super().logits
+        return [read([pair])[0] for pair in pairs] if self._reads_singly else read(pairs)
 
     def run(self, inputs: dict[str, np.ndarray], outputs: list[str]) -> list[np.ndarray]:
         return self._session.run(outputs, inputs)

@@ -14,10 +14,12 @@ from bidaf_keras.runtimes.runtime import Logits, Pair, Runtime
 from bidaf_keras.storage.layout import check_version
 from bidaf_keras.storage.model_data import checked_calibration
 from bidaf_keras.text.limits import MAX_SERVED_TEXT_BYTES
+from bidaf_keras.text.pieces import MAX_WORD_CHARACTERS
 from bidaf_keras.text.tokens import Tokenized, replace_surrogates
 
 # Longer than any word with a vector. The model sees only 16 bytes of a token, so cutting one loses nothing.
 _MAX_TOKEN_CHARACTERS = 64
+_MAX_ENCODED_TOKEN_CHARACTERS = 2 * MAX_WORD_CHARACTERS  # to an encoder, such a word is unknown, cut or not
 _HIGHEST_PADDING_LOGIT = -1e4
 
 
@@ -56,7 +58,9 @@ class RawTextRuntime(Runtime):
         return BiDAFError(f"{self.name} is not a model written by `bidaf export`.")
 
     def logits(self, pairs: Sequence[Pair]) -> list[Logits]:
-        outputs = self._call([_compact(question) for question, _ in pairs], [_compact(context) for _, context in pairs])
+        most = _MAX_ENCODED_TOKEN_CHARACTERS if self.config.encoder else _MAX_TOKEN_CHARACTERS
+        questions = [_compact(question, most) for question, _ in pairs]
+        outputs = self._call(questions, [_compact(context, most) for _, context in pairs])
         self._follow_settings(outputs["settings"][0])
         lengths = [len(context.tokens) for _, context in pairs]
         results = []
@@ -83,10 +87,10 @@ class RawTextRuntime(Runtime):
         raise BiDAFError(f"{self.name} did not give one finite logit for each of a passage's {length} tokens.")
 
 
-def _compact(content: Tokenized) -> str:
-    """A text with the same tokens that always fits the signature's size limit."""
+def _compact(content: Tokenized, max_token_characters: int) -> str:
+    """A text with the same tokens that fits the signature's size limit."""
     if len(content.text) * 4 <= MAX_SERVED_TEXT_BYTES:
         return replace_surrogates(content.text)
     spans = content.offsets.tolist()
-    tokens = (content.text[start:end][:_MAX_TOKEN_CHARACTERS] for start, end in spans)
+    tokens = (content.text[start:end][:max_token_characters] for start, end in spans)
     return replace_surrogates(" ".join(tokens))

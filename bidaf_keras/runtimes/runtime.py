@@ -30,7 +30,7 @@ class Runtime(ABC):
 
 
 class TokenIdRuntime(Runtime):
-    """A runtime that takes the model's four inputs, as opposed to raw text."""
+    """A runtime that takes the model's inputs, as opposed to raw text."""
 
     vocabulary: Vocabulary
 

@@ -8,6 +8,7 @@ from bidaf_keras.version import __version__
 
 FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parents[1] / "pretrained"
+NAMED_MODELS = {"bundled": BUNDLED, "deep": BUNDLED / "deep"}  # those that come with the package
 
 MANIFEST = "bidaf.json"
 SAVED_MODEL_MANIFEST = f"assets.extra/{MANIFEST}"
@@ -18,6 +19,11 @@ PIECE_TABLE = "piece_table.bin"
 WEIGHTS = "weights.npz"
 ONNX_GRAPH = "model.onnx"
 LEARNING_CURVE = "learning_curve.png"
+
+
+def is_named_model(name: object) -> bool:
+    """A path never is, so `Path("deep")` and "./deep" are a folder of the user's."""
+    return isinstance(name, str) and name in NAMED_MODELS
 
 
 def check_version(version: Any, name: object) -> None:

@@ -35,7 +35,7 @@ class StoredModel:
 
     @classmethod
     def open(cls, name: str | PathLike[str]) -> "StoredModel":
-        path = _find_manifest(layout.BUNDLED if name == "bundled" else Path(name))
+        path = _find_manifest(layout.NAMED_MODELS[str(name)] if layout.is_named_model(name) else Path(name))
         folder = path.parents[1] if path.parent.name == "assets.extra" else path.parent
         try:
             manifest = json.loads(path.read_bytes())
@@ -87,7 +87,7 @@ class StoredModel:
         if self.kind != "model":
             raise BiDAFError(f"{self.folder} is an export, which has no Keras weights. Use its model folder.")
         with np.load(self.file(layout.WEIGHTS)) as saved:
-            weights = dict(saved)
+            weights = {name: saved[name].astype(np.float32, copy=False) for name in saved}
         training = self.manifest.get("training")
         return ModelData(
             self.config, self.words(), self.word_table(), weights, self.calibration, training, self.encoder()

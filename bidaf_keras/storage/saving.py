@@ -27,8 +27,13 @@ _OWN_FILES = {
 }
 
 
-def save_model(data: ModelData, path: Path, overwrite: bool, extra_files: Mapping[str, bytes | None]) -> None:
-    """Write a model folder, whole or not at all. Any of `extra_files` that is None is left out."""
+def save_model(
+    data: ModelData, path: Path, overwrite: bool, extra_files: Mapping[str, bytes | None], **details: Any
+) -> None:
+    """Write a model folder, whole or not at all. Any of `extra_files` that is None is left out.
+
+    `details` go into the manifest.
+    """
     check_replaceable(path, overwrite)
     with draft_folder(path) as draft:
         _write_words(data, draft)
@@ -36,7 +41,7 @@ def save_model(data: ModelData, path: Path, overwrite: bool, extra_files: Mappin
         for name, content in extra_files.items():
             if content is not None:
                 (draft / name).write_bytes(content)
-        write_manifest(data, draft, "model", training=data.training)
+        write_manifest(data, draft, "model", training=data.training, **details)
         publish_folder(draft, path)
 
 

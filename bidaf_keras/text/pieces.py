@@ -14,19 +14,24 @@ MAX_WORD_CHARACTERS = 100  # a longer word is unknown, as in BERT
 
 class PieceSplitter:
     def __init__(self, encoder: Encoder) -> None:
-        self._pieces = encoder.pieces
+        self.pieces = encoder.pieces
         self._settings = encoder.settings
         self.positions = encoder.settings.positions
         self.unknown_id = encoder.pieces.index(UNKNOWN_PIECE)
         self.start_id = encoder.pieces.index("[CLS]")
         self.separator_id = encoder.pieces.index("[SEP]")
 
+    def ids(self) -> dict[str, int]:
+        return {piece: number for number, piece in enumerate(self.pieces)}
+
+    def normalize(self, text: str) -> str:
+        return self._tokenizer.normalizer.normalize_str(text)
+
     @cached_property
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer, models, normalizers
 
-        ids = {piece: number for number, piece in enumerate(self._pieces)}
-        word_piece = models.WordPiece(ids, unk_token=UNKNOWN_PIECE, max_input_chars_per_word=MAX_WORD_CHARACTERS)
+        word_piece = models.WordPiece(self.ids(), unk_token=UNKNOWN_PIECE, max_input_chars_per_word=MAX_WORD_CHARACTERS)
         tokenizer = Tokenizer(word_piece)
         # Our tokens already part punctuation from words, and Chinese characters from each other.
         tokenizer.normalizer = normalizers.BertNormalizer(

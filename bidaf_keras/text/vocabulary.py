@@ -15,6 +15,7 @@ from bidaf_keras.config import FIRST_WORD_ID, UNKNOWN_ID
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.storage.bert_checkpoint import read_encoder
 from bidaf_keras.storage.encoder import Encoder, encoder_weights
+from bidaf_keras.storage.layout import is_named_model
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.storage.word_table import WordTable
@@ -89,7 +90,7 @@ class Vocabulary:
 
         if size < 1:
             raise BiDAFError(f"A vocabulary's size must be at least 1. Received: size={size}")
-        if path == "bundled" or Path(path).is_dir():
+        if is_named_model(path) or Path(path).is_dir():
             stored = StoredModel.open(path)
             table = stored.word_table()
             if table is None:
