@@ -19,6 +19,7 @@ from bidaf_keras.fitting.batches import Batches, InputFeed, LabelledFeed
 from bidaf_keras.fitting.callbacks import in_running_order
 from bidaf_keras.fitting.encoder_adamw import EncoderAdamW
 from bidaf_keras.fitting.loss import SpanLoss
+from bidaf_keras.fitting.open_axes import with_open_piece_axis
 from bidaf_keras.fitting.replicas import ReplicaSafeModel
 from bidaf_keras.graphs import onnx_graph_if_possible
 from bidaf_keras.graphs.onnx_file import write_onnx_file
@@ -144,10 +145,14 @@ class BiDAF(ReplicaSafeModel):
         if not isinstance(x, Batches):
             return super().predict(x, *args, **kwargs)
         feed = InputFeed(x, self._vocabulary)
-        return keras.tree.map_structure(lambda logits: logits[: feed.rows], super().predict(feed, *args, **kwargs))
+        outputs = super().predict(with_open_piece_axis(feed) if self.config.encoder else feed, *args, **kwargs)
+        return keras.tree.map_structure(lambda logits: logits[: feed.rows], outputs)
 
     def _feed(self, data: Any, training: bool) -> Any:
-        return LabelledFeed(data, self.config, self._vocabulary, training) if isinstance(data, Batches) else data
+        if not isinstance(data, Batches):
+            return data
+        feed = LabelledFeed(data, self.config, self._vocabulary, training)
+        return with_open_piece_axis(feed) if self.config.encoder and len(feed) == 1 else feed
 
     def export(
         self,
@@ -185,7 +190,7 @@ class BiDAF(ReplicaSafeModel):
         """Load a model, not yet compiled.
 
         Args:
-            path: "bundled", a model folder or a .keras file.
+            path: "bundled", "deep", a model folder or a .keras file.
             changes: They may set dropout, word_dropout, max_answer_tokens, no_answer, relevance, headings, and how
                 an encoder is trained. `encoder` adds one, from a hub name or a folder. They may also take parts
                 away, with end_lstm, self_attention and highway_layers. After a change to a part, to no_answer,

@@ -49,7 +49,7 @@ def answer_from_c(version: Path, site_packages: Path | None = None) -> str:
         if shutil.which("ld.gold"):  # five times faster with libraries of this size
             compiler.append("-fuse-ld=gold")
         _run("Compiling the C loader", [*compiler, *libraries, f"-Wl,-rpath,{tensorflow}", "-o", program])
-        ops = [text_ops / "_regex_split_ops.so", text_ops / "_normalize_ops.so"]
+        ops = [text_ops / f"_{name}.so" for name in ("regex_split_ops", "normalize_ops", "fast_wordpiece_tokenizer")]
         output = _run("The C loader", [program, version, QUESTION, CONTEXT, *ops])
     status, _, answer = output.removesuffix("\n").partition("\n")
     expected = expected_answer(version)

@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from bidaf_keras.architecture import input_signature
 from bidaf_keras.config import BYTES_PER_TOKEN
+from bidaf_keras.graphs.graph_numbers import characters, with_whole_numbers
 from bidaf_keras.graphs.graph_pieces import GraphPieces
 from bidaf_keras.graphs.graph_text import Tokens, tokenize, word_lookup
 from bidaf_keras.graphs.traced_network import TracedNetwork
@@ -82,14 +83,15 @@ class GraphReader(tf.Module):
             logit, logits = tf.maximum(logit, 0.0), tf.pad(logits, [(0, 0), (1, 0), (0, 0)])
         probability = tf.exp(logit - tf.reduce_sum(tf.reduce_logsumexp(logits, 1), 1))
 
-        def bounds(offsets: Tensor) -> list[Tensor]:
-            sides = (tf.gather(offsets[:, :, side], token, batch_dims=1) for side, token in enumerate((first, last)))
-            return [tf.where(has_answer, side, 0) for side in sides]
-
-        (first_byte, end_byte), (start, end) = bounds(outputs["byte_offsets"]), bounds(outputs["offsets"])
+        start, end = (
+            tf.where(has_answer, tf.gather(outputs["offsets"][:, :, side], token, batch_dims=1), 0)
+            for side, token in enumerate((first, last))
+        )
+        text = tf.where(has_answer, context, "")  # a refused row may be no UTF-8
+        start, end = with_whole_numbers(text, start, end)
         return {
             "status": outputs["status"],
-            "answer": tf.strings.substr(context, first_byte, end_byte - first_byte),
+            "answer": characters(text, start, end),
             "start": start,
             "end": end,
             "probability": tf.where(is_ok, tf.minimum(probability, 1.0), 0.0),
@@ -111,12 +113,9 @@ class GraphReader(tf.Module):
         lengths = tf.where(tf.equal(status, "ok"), lengths, 0)
         width = tf.maximum(tf.reduce_max(lengths[1]), 1)
         in_context = tf.sequence_mask(lengths[1], width)[:, :, None]
-        offsets = {
-            name: tf.where(in_context, ragged.to_tensor(shape=(2 * rows, width, 2))[rows:], 0)
-            for name, ragged in (("offsets", tokens.offsets), ("byte_offsets", tokens.byte_offsets))
-        }
+        offsets = tf.where(in_context, tokens.offsets.to_tensor(shape=(2 * rows, width, 2))[rows:], 0)
         logits = tf.where(in_context, self._run_in_groups(tokens, lengths, width), _PADDING_LOGIT)
-        return {"status": status, "length": lengths[1], "logits": logits, **offsets}
+        return {"status": status, "length": lengths[1], "logits": logits, "offsets": offsets}
 
     def _run_in_groups(self, tokens: Tokens, lengths: Tensor, width: Tensor) -> Tensor:
         """Rows of like length go together, so that one long row does not pad a whole batch to its size."""

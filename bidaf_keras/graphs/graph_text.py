@@ -20,8 +20,7 @@ class Tokens(NamedTuple):
     words: tf.RaggedTensor
     chars: tf.RaggedTensor
     spellings: tf.RaggedTensor  # as the model sees them
-    byte_offsets: tf.RaggedTensor  # (rows, tokens, 2): start and exclusive end
-    offsets: tf.RaggedTensor  # the same in code points
+    offsets: tf.RaggedTensor  # (rows, tokens, 2): start and exclusive end, in code points
     is_invalid: Tensor
     is_too_long: Tensor
 
@@ -58,11 +57,12 @@ def tokenize(texts: Tensor, max_tokens: Tensor, lookup: tf.lookup.StaticHashTabl
         lookup.lookup(lower_case),
         tf.cast(chars, tf.int32),
         spellings,
-        byte_offsets,
         _in_code_points(texts, rows, byte_offsets),
     )
-    ragged = (tf.RaggedTensor.from_row_splits(value, tokens.row_splits, validate=False) for value in values)
-    return Tokens(*ragged, is_invalid=is_invalid, is_too_long=is_too_large | has_too_many)  # type: ignore[misc]
+    words, chars, spellings, offsets = (
+        tf.RaggedTensor.from_row_splits(value, tokens.row_splits, validate=False) for value in values
+    )
+    return Tokens(words, chars, spellings, offsets, is_invalid, is_too_large | has_too_many)
 
 
 def _has_more_tokens(texts: Tensor, limit: Tensor) -> Tensor:

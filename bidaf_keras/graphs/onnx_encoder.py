@@ -57,9 +57,7 @@ class EncoderNodes:
         by_position, by_segment = (self._weights[ENCODER_PREFIX + name] for name in ("positions", "segments"))
         positions = self._op("Slice", by_position, np.array([0]), self._op("Shape", pieces, start=1))
         summed = self._op("Add", self._op("Add", vectors, positions), self._op("Gather", by_segment, segments))
-        return self._op(
-            "LayerNormalization", summed, *self._get("norm", "gamma", "beta"), epsilon=self._settings.epsilon
-        )
+        return self._normalize(summed, "norm")
 
     def _layer(self, states: str, lengths: str, name: str) -> str:
         qkv = self._get(f"{name}/qkv", "kernel", "bias")
@@ -76,8 +74,12 @@ class EncoderNodes:
 
     def _add_and_normalize(self, inputs: str, skipped: str, name: str) -> str:
         kernel, bias = self._get(name, "kernel", "bias")
-        arguments = self._op("MatMul", inputs, kernel), skipped, *self._get(f"{name}_norm", "gamma", "beta"), bias
-        return self._op("SkipLayerNormalization", *arguments, epsilon=self._settings.epsilon, domain=FUSED_DOMAIN)
+        update = self._op("Add", self._op("MatMul", inputs, kernel), bias)
+        # ONNX Runtime would fuse an Add here into SkipLayerNormalization, which takes five times as long on a CPU.
+        return self._normalize(self._op("Sum", update, skipped), f"{name}_norm")
+
+    def _normalize(self, inputs: str, name: str) -> str:
+        return self._op("LayerNormalization", inputs, *self._get(name, "gamma", "beta"), epsilon=self._settings.epsilon)
 
     def _get(self, layer: str, *names: str) -> list[np.ndarray]:
         return [self._weights[f"{ENCODER_PREFIX}{layer}/{name}"] for name in names]

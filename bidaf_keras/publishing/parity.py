@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from bidaf_keras.answering.decoding import best_span
 from bidaf_keras.answering.prediction import problem
 from bidaf_keras.backend import outside_strategy, true_float32
 from bidaf_keras.data.examples import Example
+from bidaf_keras.documents.literals import with_whole_numbers
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.layers import tensorflow_cpu
 from bidaf_keras.publishing.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
@@ -123,38 +126,46 @@ class _Reference:
         return Comparison(name, size, len(logits), difference, share, passed)
 
     def compare_served_answers(self, runtime: SavedModelRuntime, size: int) -> Comparison:
-        def spans(pairs: list[Pair]) -> list[tuple[int, int] | None]:
+        def answers(pairs: list[Pair]) -> list[tuple[str, int, int]]:
             questions = [question.text for question, _ in pairs]
             contexts = [context.text for _, context in pairs]
             outputs = runtime.run_signature("serving_default", questions, contexts)
-            rows = zip(pairs, outputs["answer"], outputs["start"], outputs["end"], strict=True)
-            return [_token_span(context, answer, start, end) for (_, context), answer, start, end in rows]
+            return list(zip(outputs["answer"], outputs["start"].tolist(), outputs["end"].tolist(), strict=True))
 
-        share = self._share_equal(_in_batches(spans, self._pairs, size))
+        spans = []
+        for (_, context), logits, answer in zip(
+            self._pairs, self._logits, _in_batches(answers, self._pairs, size), strict=True
+        ):
+            spans.append(max(_token_spans(context, *answer), key=partial(self._rating, logits=logits)))
+        share = self._share_equal(spans)
         return Comparison("saved_model answers", size, len(self._pairs), None, share, share == 1)
 
     def _best(self, logits: Logits) -> tuple[int, int] | None:
         span = best_span(*logits, self._config.max_answer_tokens)
         return None if self._config.no_answer and span.logit <= 0 else (span.start, span.end)
 
+    def _rating(self, span: tuple[int, int] | None, logits: Logits) -> float:
+        if span is None:
+            return 0.0 if self._config.no_answer else -np.inf
+        is_allowed = 0 <= span[0] <= span[1] < span[0] + self._config.max_answer_tokens
+        return float(logits[0][span[0]] + logits[1][span[1]]) if is_allowed else -np.inf
+
     def _share_equal(self, spans: list[tuple[int, int] | None]) -> float:
         """An answer that Keras rates as high as its own, within the tolerance, is a tie and counts."""
-
-        def rating(span: tuple[int, int] | None, logits: Logits) -> float:
-            if span is None:
-                return 0.0 if self._config.no_answer else -np.inf
-            is_allowed = 0 <= span[0] <= span[1] < span[0] + self._config.max_answer_tokens
-            return float(logits[0][span[0]] + logits[1][span[1]]) if is_allowed else -np.inf
-
-        gaps = [rating(self._best(one), one) - rating(span, one) for span, one in zip(spans, self._logits, strict=True)]
+        both = zip(spans, self._logits, strict=True)
+        gaps = [self._rating(self._best(logits), logits) - self._rating(span, logits) for span, logits in both]
         return float(np.mean(np.array(gaps) <= 4 * self._tolerance))  # two spans have four logits
 
 
-def _token_span(context: Tokenized, answer: str, start: int, end: int) -> tuple[int, int] | None:
-    """The tokens of a served answer, or (-1, -1) if its text and offsets do not fit them."""
+def _token_spans(context: Tokenized, answer: str, start: int, end: int) -> list[tuple[int, int] | None]:
+    """The spans of tokens that give a served answer once their numbers are whole, or (-1, -1) if none does."""
     if not answer and start == end == 0:
-        return None
-    first = np.flatnonzero(context.offsets[:, 0] == start)
-    last = np.flatnonzero(context.offsets[:, 1] == end)
-    fits = len(first) and len(last) and context.text[start:end] == answer
-    return (int(first[0]), int(last[0])) if fits else (-1, -1)
+        return [None]
+    offsets = context.offsets.tolist()
+    inside = [token for token, (first, last) in enumerate(offsets) if start <= first and last <= end]
+    spans: list[tuple[int, int] | None] = [
+        (first, last)
+        for first, last in combinations_with_replacement(inside, 2)
+        if with_whole_numbers(context.text, offsets[first][0], offsets[last][1]) == (start, end)
+    ]
+    return spans if spans and context.text[start:end] == answer else [(-1, -1)]

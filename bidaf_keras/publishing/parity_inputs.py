@@ -44,6 +44,7 @@ AWKWARD_PAIRS = [
     ("When does it close?", "It opens at nine.\r\nIt closes\0at\tfive.\u00a0\ufeff"),
     ("首都はどこですか", "日本の首都は東京です。"),
     ("Где он живёт?", "Он живёт в Казани. هو يعيش في عمّان. वह दिल्ली में रहता है।"),
+    ("How cold is it?", "−18.5"),
     ("Which word?", "Pneumonoultramicroscopicsilicovolcanoconiosis 12345678901234567890"),
     ("How many pears does crate 90 hold?", _LONG),
 ]

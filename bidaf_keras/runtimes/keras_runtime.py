@@ -26,9 +26,7 @@ class _NetworkRuntime(TokenIdRuntime):
         self._network = network
         self._input_names = input_names
         self._forward: Any = network.predict_on_batch
-        if is_jax():
-            self._forward = self._forward_in_few_shapes
-        elif is_tensorflow():
+        if is_tensorflow():
             import tensorflow as tf
 
             # One trace for all shapes.
@@ -37,20 +35,24 @@ class _NetworkRuntime(TokenIdRuntime):
 
     def _forward_in_few_shapes(self, inputs: Arrays) -> Arrays:
         """JAX takes seconds to compile each new shape."""
-        rows = len(inputs[self._input_names[0]])
+        rows = len(inputs["context_words"])
         round_rows = 4 ** math.ceil(math.log(rows, 4))
         repeated = {name: array[np.arange(round_rows) % rows] for name, array in inputs.items()}
-        return self._network.predict_on_batch(pad_to_round_lengths(repeated))
+        padded = pad_to_round_lengths(repeated)
+        outputs = self._network.predict_on_batch({name: padded[name] for name in self._input_names})
+        sizes = (rows, inputs["context_words"].shape[1], inputs["question_words"].shape[1])
+        return keras.tree.map_structure(lambda array: array[tuple(map(slice, sizes[: array.ndim]))], outputs)
 
     def run(self, inputs: Arrays, outputs: list[str]) -> list[np.ndarray]:
         with self._lock:
-            results = self._forward({name: inputs[name] for name in self._input_names})
+            if is_jax():
+                results = self._forward_in_few_shapes(inputs)
+            else:
+                results = self._forward({name: inputs[name] for name in self._input_names})
         for name in outputs:
             if not isinstance(results, dict) or name not in results:
                 raise BiDAFError(f"The model's outputs must be a dictionary that has {name!r}.")
-        sizes = (*inputs["context_words"].shape, inputs["question_words"].shape[1])  # before any further padding
-        arrays = [keras.ops.convert_to_numpy(results[name]) for name in outputs]
-        return [array[tuple(map(slice, sizes[: array.ndim]))] for array in arrays]
+        return [keras.ops.convert_to_numpy(results[name]) for name in outputs]
 
 
 class KerasRuntime(_NetworkRuntime):

@@ -131,12 +131,6 @@ def _padded(rows: Sequence[np.ndarray], length: int | None) -> np.ndarray:
     return batch
 
 
-def pad(rows: Sequence[TokenIds], side: str, length: int | None = None) -> dict[str, np.ndarray]:
-    """The two inputs of `side` ("context" or "question"), padded on the right."""
-    words, chars = [row.words for row in rows], [row.chars for row in rows]
-    return {f"{side}_words": _padded(words, length), f"{side}_chars": _padded(chars, length)}
-
-
 def pad_to_round_lengths(inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """More padding, for a backend that compiles anew for each shape. It then meets only a few."""
     padded = {}

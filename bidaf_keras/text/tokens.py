@@ -106,7 +106,14 @@ def _is_all_capitals(text: str) -> bool:
 
 
 def tokenize(text: str) -> tuple[list[str], np.ndarray]:
-    """The tokens as the model sees them, and their offsets in `text`."""
+    """The tokens as the model sees them, and a (tokens, 2) array of their starts and exclusive ends in `text`.
+
+    Every label and logit is about one of these tokens. Offsets count code points.
+
+    >>> tokens, offsets = tokenize("Ann won $5.")
+    >>> tokens, offsets[1].tolist()
+    (['Ann', 'won', '$', '5', '.'], [4, 7])
+    """
     offsets = token_offsets(text)
     tokens = [text[start:end] for start, end in offsets.tolist()]
     if not text.isascii():

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from bidaf_keras import Vocabulary, read_examples
 from bidaf_keras.answering.decoding import spans_best_first
-from bidaf_keras.graphs import graph_text
+from bidaf_keras.documents.literals import with_whole_numbers
+from bidaf_keras.graphs import graph_numbers, graph_text
 from bidaf_keras.graphs.graph_reader import best_span
 from bidaf_keras.text.tokens import char_ids, lower, normalize, tokenize
 from tests.helpers import valid_text
@@ -74,3 +75,13 @@ def test_the_decoders_agree_ties_included(rows, max_tokens):
     start, end = np.array(rows, np.float32).T
     in_graph = tuple(value.numpy()[0] for value in best_span(start[None], end[None], max_tokens))
     assert in_graph == next(spans_best_first(start, end, max_tokens))
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*"-–−+$€<.,:/%e é\0", "5", "18", "1856", "1943"]), min_size=1, max_size=9))
+def test_numbers_are_made_whole_alike(parts):
+    text = "".join(parts)
+    spans = [(start, end) for start in range(len(text)) for end in range(start + 1, len(text) + 1)]
+    starts, ends = np.array(spans, np.int32).T
+    actual = np.transpose(graph_numbers.with_whole_numbers(tf.constant([text] * len(spans)), starts, ends))
+    assert list(map(tuple, actual.tolist())) == [with_whole_numbers(text, *span) for span in spans]

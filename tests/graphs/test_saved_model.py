@@ -63,3 +63,9 @@ def test_the_warm_up_requests_run(saved_model, exported):
     for request in requests:
         texts = (list(request.inputs[name].string_val) for name in ("question", "context"))
         assert saved_model.run_signature(request.model_spec.signature_name, *texts)["status"] == ["ok"]
+
+
+def test_a_served_answer_keeps_its_sign(saved_model):
+    context = "The cold room is held at −18 °C. Its lamp lasts 5 years."
+    outputs = saved_model.run_signature("serving_default", ["What temperature is the cold room held at?"], [context])
+    assert outputs["answer"][0] == context[outputs["start"][0] : outputs["end"][0]] == "−18 °C"
