@@ -126,6 +126,8 @@ class BiDAF(ReplicaSafeModel):
     def fit(self, x: Any = None, *args: Any, **kwargs: Any) -> Any:
         """As in Keras. `Batches` are checked against this model, and get negatives if it has `relevance`."""
         options = inspect.signature(super().fit).bind(self._feed(x, training=True), *args, **kwargs).arguments
+        if isinstance(x, Batches) and not isinstance(options["x"], keras.utils.PyDataset):
+            options["shuffle"] = False  # one batch has no order, and Keras would warn
         options["validation_data"] = self._feed(options.get("validation_data"), training=False)
         options["callbacks"] = in_running_order(options.get("callbacks"))
         self._notes.training = changed_record(self._notes.training)
