@@ -1,5 +1,6 @@
 """Chooses the runtime for whatever names a model. Each is imported only if it is needed."""
 
+import os
 import sys
 from dataclasses import dataclass
 from os import PathLike
@@ -81,6 +82,14 @@ def needs_framework(model: str | PathLike[str]) -> bool:
     return isinstance(stored, KerasFile) or not stored.has(ONNX_GRAPH)
 
 
+def prepare_framework(model: str | PathLike[str]) -> None:
+    """Make the settings that suit a model, which TensorFlow reads only when it is first imported."""
+    stored = None if _is_address(model) or "tensorflow" in sys.modules else open_stored(model)
+    if isinstance(stored, StoredModel) and stored.kind == "saved_model":
+        # oneDNN prepares each product anew for each shape, which takes longer than one passage's products do.
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+
 def portable_source(model: ModelSource) -> ModelSource:
     """What gives the same model in another process, whatever its working folder."""
     if is_own_model(model):
@@ -104,6 +113,7 @@ def open_runtime(model: ModelSource, options: RuntimeOptions) -> Runtime:
 
         return RestRuntime(str(model), options.timeout, options.retries)
     if isinstance(stored, StoredModel) and stored.kind == "saved_model":
+        prepare_framework(stored.folder)
         from bidaf_keras.runtimes.saved_model_runtime import SavedModelRuntime
 
         return SavedModelRuntime(stored)

@@ -1,7 +1,5 @@
 """Runs an exported SavedModel in this process."""
 
-import os
-import sys
 from typing import Any
 
 from bidaf_keras.errors import require_extra
@@ -14,9 +12,6 @@ class SavedModelRuntime(RawTextRuntime):
         require_extra("train", "Running a SavedModel in Python", "tensorflow", "tensorflow_text")
         for name in stored.manifest["files"]:
             stored.file(name)
-        if "tensorflow" not in sys.modules and not stored.config.encoder:
-            # oneDNN prepares each product anew for each shape, which takes longer than one passage's products do.
-            os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
         import tensorflow as tf
         import tensorflow_text  # noqa: F401  (registers the ops that the graph uses)
 
