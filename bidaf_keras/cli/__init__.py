@@ -2,7 +2,7 @@
 
 import click
 
-from bidaf_keras.cli import answering, deploying, serving, streaming, training
+from bidaf_keras.cli import answering, deploying, extracting, serving, streaming, training
 from bidaf_keras.cli.console import show_log
 from bidaf_keras.cli.process import user_errors
 from bidaf_keras.version import __version__
@@ -17,6 +17,7 @@ def app() -> None:
 
 for command in (
     answering.ask,
+    extracting.extract,
     answering.predict,
     answering.evaluate,
     answering.explain,
