@@ -10,6 +10,7 @@ from bidaf_keras.answering.ensemble import Ensemble, members_of
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.answering.pairs import CheckedPairs, plain_context
 from bidaf_keras.answering.requests import Context
+from bidaf_keras.answering.search import SearchResult, search
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.loading import ModelSource, RuntimeOptions, open_runtime, portable_source
 from bidaf_keras.storage.model_data import Calibration
@@ -133,6 +134,21 @@ class Reader:
         _check_k(k)
         _check_min_score(min_score)
         return to_answers(self.finder.find(question, plain_context(context), k), self.finder.runtime, min_score)
+
+    def search(self, question: str, context: Context, k: int = 5) -> list[SearchResult]:
+        """The best k passages, or all if there are fewer. Each has its place, and the words in it that answer best.
+
+        Args:
+            question: A question, or a few keywords.
+            context: The text or texts to look in.
+            k: The most passages to give.
+
+        >>> texts = ["The mill grinds oats.", "The yard opened in 1967."]
+        >>> best = Reader.load().search("When did the yard open?", texts)[0]
+        >>> best.text, best.answer.answer
+        ('The yard opened in 1967.', '1967')
+        """
+        return search(self.finder, question, plain_context(context), k)
 
     @overload
     def answer_many(
