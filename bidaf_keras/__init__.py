@@ -12,6 +12,7 @@ from bidaf_keras.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from bidaf_keras.answering.answers import Answer as Answer
+    from bidaf_keras.answering.answers import Mention as Mention
     from bidaf_keras.answering.reader import Reader as Reader
     from bidaf_keras.answering.spans import decode_spans as decode_spans
     from bidaf_keras.config import BiDAFConfig as BiDAFConfig
@@ -37,6 +38,7 @@ _PLAIN = {
     "Collection": "retrieval.collection",
     "Document": "documents.document",
     "Example": "data.examples",
+    "Mention": "answering.answers",
     "Reader": "answering.reader",
     "Vocabulary": "text.vocabulary",
     "decode_spans": "answering.spans",

@@ -152,3 +152,38 @@ def test_a_record_may_name_a_file_in_place_of_a_context(tmp_path, key):
 
 def test_a_context_wins_over_a_file(tmp_path):
     assert read(tmp_path, "question,context,file,path\nWho?,Ann,a.txt,b.txt\n") == [Example("Who?", "Ann", id="1")]
+
+
+def read_json(tmp_path, value):
+    path = tmp_path / "data.json"
+    path.write_text(json.dumps(value))
+    return read_examples(path)
+
+
+def test_negatives_are_texts_or_the_articles_paragraphs(tmp_path):
+    asked = {"question": "When?", "answers": ["1874"], "negatives": [1, "A barn."], "passage_scores": [2.5, 0, -1]}
+    paragraphs = [{"context": "In 1874.", "heading": "mill > Age", "qas": [asked]}, {"context": "A kiln.", "qas": []}]
+    [example] = read_json(tmp_path, {"data": [{"paragraphs": paragraphs}]})
+    assert (example.negatives, example.passage_scores) == (("A kiln.", "A barn."), (2.5, 0, -1))
+    assert example.heading == "mill > Age"
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"negatives": [1]}, "names paragraph 1"),
+        ({"negatives": [-1]}, "names paragraph -1"),
+        ({"negatives": ["A barn."], "passage_scores": [1]}, "needs a number"),
+        ({"negatives": ["A barn."], "passage_scores": [1, "NaN"]}, "needs a number"),
+    ],
+)
+def test_negatives_that_do_not_fit_are_refused(tmp_path, fields, cause):
+    with pytest.raises(BiDAFError, match=cause):
+        read_json(
+            tmp_path, {"data": [{"paragraphs": [{"context": "In 1874.", "qas": [{"question": "When?"} | fields]}]}]}
+        )
+
+
+def test_a_users_own_columns_of_those_names_are_passed_over(tmp_path):
+    [example] = read_json(tmp_path, [{"question": "When?", "context": "In 1874.", "negatives": 3, "heading": {"a": 1}}])
+    assert (example.negatives, example.heading) == ((), "")

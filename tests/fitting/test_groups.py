@@ -93,3 +93,9 @@ def test_fit_learns_to_choose_a_passage_by_its_heading():
     asked = [Example("What colour is the mill?", f"farm > {thing}\nIt is red.") for thing in ("mill", "barn")]
     right, wrong = np.log(np.exp(model(encode_inputs(asked, model.vocabulary))["start"]).sum(axis=1))
     assert right > wrong + 2
+
+
+def test_a_heading_that_only_the_right_passage_has_is_refused():
+    batches = Batches([Example("What?", "red", ("red",), heading="mill", negatives=("barn",))], WORDS, 1, passages=2)
+    with pytest.raises(BiDAFError, match="give the right passage away"):
+        LabelledFeed(batches, BiDAFConfig(headings=True, relevance=True), WORDS, training=True)

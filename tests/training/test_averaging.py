@@ -38,6 +38,13 @@ def test_unlike_models_are_refused(first):
             average_models(first, dataclasses.replace(first, **changes), 0.5)
 
 
+def test_models_with_no_common_ancestor_are_pointed_to_an_ensemble(first):
+    random = np.random.default_rng(0)
+    unrelated = {name: random.permuted(values.ravel()).reshape(values.shape) for name, values in first.weights.items()}
+    with pytest.raises(BiDAFError, match=r"no common ancestor.*ensemble"):
+        average_models(first, dataclasses.replace(first, weights=unrelated), 0.5)
+
+
 @pytest.mark.slow
 def test_the_command_writes_a_model_that_answers(first, tmp_path):
     save_model(shifted(first), tmp_path / "second", overwrite=False, extra_files={})
