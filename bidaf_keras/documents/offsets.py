@@ -7,6 +7,8 @@ import numpy as np
 from bidaf_keras.formats.layout import Piece
 from bidaf_keras.support.once import once
 
+_FAR_APART = 2000  # characters, as a footnote is from the sentence that it is read after
+
 
 class MapWriter:
     """Collects the prose, a piece at a time."""
@@ -51,10 +53,13 @@ class OffsetMap:
         return bounds, self._is_added[first]
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
-        """The shortest stretch of the text that holds all of prose[start:end]."""
-        lows, highs = [], []
+        """The shortest stretch of the text that holds all of prose[start:end], or the last of parts far apart."""
+        lows: list[int] = []
+        highs: list[int] = []
         for row in range(self._piece_at(start), self._piece_at(end - 1) + 1):
             if not self._is_added[row]:
+                if highs and abs(int(self._text_starts[row]) - highs[-1]) > _FAR_APART:
+                    lows, highs = [], []
                 is_copy = bool(self._is_copy[row])
                 lows.append(int(self._text_starts[row]) + is_copy * max(0, start - int(self._starts[row])))
                 highs.append(int(self._text_ends[row]) - is_copy * max(0, int(self._ends[row]) - end))

@@ -7,6 +7,7 @@ as they are written. So a header needs a positive sign.
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import pairwise
 
@@ -20,6 +21,7 @@ _MOST = 0.75  # of a column's cells
 _FIGURE = re.compile(r"[-+−±(<>~≈≤≥]?\s?(?:[$£€¥₹]|[A-Z]{3} )?\s?[-−]?\.?\d")
 _PERIOD = re.compile(r"(?:\d\d? [^\W\d]+ )?(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?")  # 2025, 2024/25, 31 March 2025
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+|https?://\S+")
+_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?]|#+)")
 # What people write in place of a figure.
 _NO_FIGURE = frozenset("- – — ? free n/a na nil no none pending tba tbc tbd unknown unlimited vacant varies".split())
 # What people call columns, and hardly ever put in them.
@@ -45,6 +47,17 @@ def shape_of(text: str) -> Shape:
     if _FIGURE.match(text):
         return Shape.PERIOD if _PERIOD.fullmatch(text) else Shape.FIGURE
     return Shape.ADDRESS if _ADDRESS.fullmatch(text) else Shape.WORDS
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether it may stand in any column, as a dash or a spreadsheet's error does."""
+    return text.lower() in _NO_FIGURE or bool(_ERROR.fullmatch(text))
+
+
+def are_alike(texts: Iterable[tuple[str, str]]) -> bool:
+    """Whether two rows could be of one table, given the pair of cells in each column."""
+    pairs = [pair for pair in texts if not any(map(is_placeholder, pair))]
+    return all((shape_of(one) is Shape.WORDS) == (shape_of(other) is Shape.WORDS) for one, other in pairs)
 
 
 def count_header_rows(grid: list[Row], declared: int | None = None) -> int:
@@ -115,7 +128,7 @@ def _stands_over_values(names: Row, body: list[Row]) -> bool:
     contrasts = 0
     for name in names:
         values = columns.get(name.start, [])
-        if name.cell.text in values or name.cell.text.lower() in _NO_FIGURE:
+        if name.cell.text in values or is_placeholder(name.cell.text):
             return False
         shape = _usual_shape(values)
         if shape is not Shape.WORDS:
@@ -126,7 +139,7 @@ def _stands_over_values(names: Row, body: list[Row]) -> bool:
 
 
 def _usual_shape(values: list[str]) -> Shape:
-    shapes = Counter(shape_of(value) for value in values if value.lower() not in _NO_FIGURE)
+    shapes = Counter(shape_of(value) for value in values if not is_placeholder(value))
     if shapes[Shape.FIGURE]:  # an amount may happen to look like a year
         shapes[Shape.FIGURE] += shapes.pop(Shape.PERIOD, 0)
     return next((shape for shape, count in shapes.items() if count >= _MOST * shapes.total()), Shape.WORDS)

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from bidaf_keras.formats.content import Content
 from bidaf_keras.formats.grid import Cell, lay_on_grid
-from bidaf_keras.formats.headers import Shape, count_header_rows, shape_of
+from bidaf_keras.formats.headers import Shape, are_alike, count_header_rows, shape_of
 from bidaf_keras.formats.layout import Kind
 
 SheetRow = dict[int, Cell]  # the filled cells, by column
@@ -74,7 +74,7 @@ def _goes_on(table: Sheet, region: Sheet) -> bool:
         return _has_header({next(reversed(table)): top} | region)
     has_the_same_width = max(first) in (max(top), max(last))
     shared = first.keys() & last.keys()
-    return has_the_same_width and all(_is_words(first[column]) == _is_words(last[column]) for column in shared)
+    return has_the_same_width and are_alike((first[column].text, last[column].text) for column in shared)
 
 
 def _is_words(cell: Cell) -> bool:
@@ -133,7 +133,7 @@ def _rows(region: Sheet) -> list[list[Cell]]:
     rows = []
     for number, row in region.items():
         cells = []
-        for column in columns:
+        for column in columns[: bisect_left(columns, max(row)) + 1]:
             if (number, column) in spanned:
                 continue
             cell = row.get(column, Cell())

@@ -159,6 +159,8 @@ def test_an_excel_workbook(tmp_path, pack):
         (lambda: workbook([["name", "age"]]), "no sheet whose header"),
         (lambda: workbook([HEADER, ROW], [HEADER, ROW]), "several sheets"),
         (lambda: workbook([HEADER, [1, "When?", "On 1 May 2020.", datetime.date(2020, 5, 1)]]), "row 2: Excel turned"),
+        (lambda: workbook([HEADER, [1, "When?", "In May.", "#N/A"]]), "cell D2: it holds the error #N/A"),
+        (lambda: workbook([HEADER, [1, "When?", "In May.", "=E2"]]), "cell D2: its formula has no stored value"),
         (lambda: workbook([HEADER, ROW], stray_cell="ZZ9999"), "stray cell"),
         (lambda: workbook([HEADER, *[[1, "a" * 30_000 + str(row)] for row in range(40)]]), "unpacks to more"),
         (lambda: workbook([HEADER, ROW])[:-100], "damaged"),

@@ -1,4 +1,4 @@
-"""Views of a document's prose, and makers of PDF and Word files. The texts are invented and model-labelled."""
+"""Views of a document's prose, and a maker of PDFs. The texts are invented and model-labelled."""
 
 import io
 
@@ -20,19 +20,31 @@ def parts(document):
     return [line.removeprefix("PARAGRAPH ") for line in lines]
 
 
+def page_of(document, words):
+    start = document.text.index(words)
+    return document.places.of(start, start + len(words)).page
+
+
 def saved(path, content):
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return Document.from_file(path)
 
 
 def pdf(*pages, **settings):
-    """A page is a list of (x, y, text) or (x, y, text, font, size), in points from the top left."""
+    """A page is a list of (x, y, text) or (x, y, text, font, size), in points from the top left.
+
+    It may also hold functions, which draw on the canvas.
+    """
     from reportlab.pdfgen.canvas import Canvas
 
     file = io.BytesIO()
     canvas = Canvas(file, pagesize=(600, 800), **settings)
     for page in pages:
-        for x, y, text, *font in page:
+        for item in page:
+            if callable(item):
+                item(canvas)
+                continue
+            x, y, text, *font = item
             canvas.setFont(*(font or ("Helvetica", 10)))
             canvas.drawString(x, 800 - y, text)
         canvas.showPage()

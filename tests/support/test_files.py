@@ -78,6 +78,7 @@ def test_the_encoding_is_detected(text, encoding):
 def test_a_guess_is_never_silent(caplog):
     decode(TEXT.encode(), "sure.txt")
     decode("é".encode(), "sure.txt")
+    decode(b"One page.\fAnother.", "sure.txt")
     assert not caplog.text
     decode(TEXT.encode() + b"\xff and more", "damaged.txt")
     assert "damaged.txt is not UTF-8, and was read as" in caplog.text

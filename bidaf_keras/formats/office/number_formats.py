@@ -47,10 +47,12 @@ def _moment(value: datetime.date | datetime.time, number_format: str) -> str:
 
 def _number(value: float, number_format: str) -> str:
     plain = f"{value:.15g}"  # Excel keeps 15 digits
-    if number_format == "General" or _BEYOND_THIS_MODULE.search(_LITERAL.sub("", number_format)):
+    if number_format == "General":
         return plain
     sections = _SECTION.findall(number_format + ";")[:-1]  # for positive numbers, negative ones and zero
     place = 1 if value < 0 and len(sections) > 1 else 2 if value == 0 and len(sections) > 2 else 0
+    if _BEYOND_THIS_MODULE.search(_LITERAL.sub("", sections[0] + sections[place])):
+        return plain
     parts = list(_PART.finditer(sections[place]))
     patterns = [part["digits"] for part in parts if part["digits"]]
     amount = abs(Decimal(plain)) * 100 ** sum(part["other"] == "%" for part in parts)

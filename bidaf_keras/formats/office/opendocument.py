@@ -105,6 +105,8 @@ class _Reader:
             kind, level = Kind.HEADING, 1
         elif "Preformatted_20_Text" in names:
             kind = Kind.CODE
+        elif "Definition_20_Term" in names or "List_20_Heading" in names:
+            kind = Kind.TERM
         # Only an automatic break is noted as a page's beginning.
         if content.page and content.blocks and properties.get("break-before") == "page":
             content.write(NEW_PAGE)

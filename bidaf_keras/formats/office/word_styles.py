@@ -81,6 +81,8 @@ def kind_of(paragraph: Properties) -> tuple[Kind, int]:
             return Kind.HEADING, int(heading[1])
     if names[0] == "title":
         return Kind.HEADING, 1
+    if names[0] == "definition term":
+        return Kind.TERM, 0
     if any(name in _CODE_STYLES for name in names):
         return Kind.CODE, 0
     is_item = paragraph.get("numId", "0") != "0" or names[0].startswith(("list bullet", "list number"))

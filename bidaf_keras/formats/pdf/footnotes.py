@@ -5,7 +5,8 @@ from collections import Counter
 
 from bidaf_keras.formats.pdf.lines import PrintedLine
 
-MARK = re.compile(r"(?<![⁻⁺])([⁰¹²³⁴-⁹]+)")
+# Raised digits, unless they follow a sign or a unit.
+MARK = re.compile(r"(?<![⁻⁺⁰¹²³⁴-⁹])(?<![\s\d/][ms])(?<![\s\d/](?:[ckm]m|ft))([⁰¹²³⁴-⁹]+)")
 _NOTE_START = re.compile(r"(?P<mark>[⁰¹²³⁴-⁹]+(?=.)|[0-9]{1,3}(?![0-9]))\.? ?")
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = str.maketrans("0123456789", _RAISED_DIGITS)
@@ -16,7 +17,7 @@ _MAX_LINE_GAP = 1.6  # ems
 def take_notes(page: list[PrintedLine]) -> tuple[list[PrintedLine], dict[str, list[PrintedLine]]]:
     """The page's other lines, and each note by its mark.
 
-    A note stays where it is unless the page has its mark exactly once, since the 2 of m² looks the same.
+    A note stays where it is unless the page has its mark exactly once, since the 2 of x² looks the same.
     """
     may_cite = [line for line in page if not line.text.isascii()]
     cited = [(mark, line) for line in may_cite for mark in MARK.findall(line.text.lstrip(_RAISED_DIGITS))]

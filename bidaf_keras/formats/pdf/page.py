@@ -26,7 +26,7 @@ _DIGITS = re.compile(r"[0-9]+([A-Za-z]?)")
 _SAME_LINE = 0.6  # between baselines
 _WORD_GAP = 0.15
 _SMALLER = 0.9  # a raised or lowered character, against its neighbour
-_SHIFT_IF_SMALLER, _SHIFT_IF_AS_LARGE = 0.1, 0.25
+_SHIFT_IF_SMALLER, _SHIFT_IF_AS_LARGE = 0.05, 0.25
 _STRIKE_HEIGHTS = (0.15, 0.5)  # above the baseline
 _FIELD_TYPE = Type(10, 0, is_bold=False, is_code=False)
 

@@ -27,13 +27,13 @@ def cut_into_phrases(lines: list[tuple[list[Word], float, float]]) -> list[list[
     gaps = [_gaps(words, size) for words, _, size in lines]
     cuts = [_sure_cuts(words, line_gaps) for (words, _, _), line_gaps in zip(lines, gaps, strict=True)]
     cell_starts: dict[int, list[tuple[float, float]]] = defaultdict(list)  # (left, baseline), by whole points
-    for (words, y, _), places in zip(lines, cuts, strict=True):
-        for place in places:
+    for (words, y, _), line_gaps, places in zip(lines, gaps, cuts, strict=True):
+        for place in line_gaps if places else ():  # any gap of a line that may be a row
             cell_starts[round(words[place][1])].append((words[place][1], y))
 
     def begins_a_cell(left: float, y: float, size: float) -> bool:
         others = [start for near in range(round(left) - 1, round(left) + 2) for start in cell_starts.get(near, ())]
-        return any(abs(x - left) < _ALIGNED_POINTS and abs(other - y) < _NEARBY * size for x, other in others)
+        return any(abs(x - left) < _ALIGNED_POINTS and 0 < abs(other - y) < _NEARBY * size for x, other in others)
 
     phrases = []
     for (words, y, size), line_gaps, places in zip(lines, gaps, cuts, strict=True):

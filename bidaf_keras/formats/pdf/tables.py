@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 from operator import attrgetter
 
-from bidaf_keras.formats.headers import Shape, shape_of
+from bidaf_keras.formats.headers import Shape, are_alike, shape_of
 from bidaf_keras.formats.pdf.bands import Band, Columns, Placed, bands_of
 from bidaf_keras.formats.pdf.lines import Phrase, PrintedLine
 
@@ -73,20 +73,22 @@ def _table_from(bands: list[Band], start: int) -> tuple[list[Band], PrintedTable
     first = bands[start]
     if not 2 <= len(first.items) <= _MAX_COLUMNS or all(item.line.is_code for item in first.items):
         return [], None
-    has_groups = start + 1 < len(bands) and _names_groups(first, bands[start + 1])
+    groups = _groups(first, bands[start + 1]) if start + 1 < len(bands) else None
+    top = start + 1 if groups else start
     columns = Columns()
-    end = start + has_groups
+    end = top
     while end < len(bands) and (end == start or _is_next_row(bands, end, first)) and columns.admit(bands[end]):
         end += 1
-    run = bands[start + has_groups : end]
+    run = bands[top:end]
     if not run:
         return [], None
     columns.spans = _merged_spans(run, columns)
-    if not 2 <= len(columns.spans) <= _MAX_COLUMNS:
+    fewest_columns = groups[0] * groups[1] + 1 if groups else 2
+    if not fewest_columns <= len(columns.spans) <= _MAX_COLUMNS:
         return [], None
     rows = _rows(run, columns)
-    if has_groups:
-        rows.insert(0, _group_row(first, columns))
+    if groups:
+        rows.insert(0, _group_row(first, *groups, columns))
     return bands[start:end], PrintedTable(rows, columns.spans, first.items[0].line.page)
 
 
@@ -100,28 +102,25 @@ def _is_next_row(bands: list[Band], place: int, first: Band) -> bool:
     return place + 1 < len(bands) and bands[place + 1].y - band.y < _HALF_LINE * band.size
 
 
-def _names_groups(band: Band, below: Band) -> bool:
-    """As "Weekday" and "Sunday" do, above "Departure", "Arrival", "Departure" and "Arrival"."""
+def _groups(band: Band, below: Band) -> tuple[int, int] | None:
+    """How many groups of columns a band names, and how wide each is.
+
+    "Weekday" and "Sunday" stand above "Departure", "Arrival", "Departure" and "Arrival". Such a name may be set
+    anywhere over its columns, so it is the repeats that tell.
+    """
     names = [item.phrase.text for item in below.items]
-    are_names = all(shape_of(name) is not Shape.FIGURE for name in names)
-    return are_names and len(band.items) < len(names) and len(set(names)) <= (len(names) + 1) / 2 < len(names) - 1
+    count = names.count(names[-1])
+    if not 2 <= count <= len(band.items) < len(names) or any(shape_of(name) is Shape.FIGURE for name in names):
+        return None
+    width = names[-2::-1].index(names[-1]) + 1
+    return (count, width) if width > 1 and names[-count * width :] == names[-width:] * count else None
 
 
-def _group_row(band: Band, columns: Columns) -> Row:
-    """A name is set either at the left of its columns or over their middle."""
-    labels = [item for item in band.items if item.phrase.left > columns.spans[0][1]]
-    is_at_left = all(
-        any(abs(item.phrase.left - left) < _ALIGNED_POINTS for left, _ in columns.spans) for item in labels
-    )
-
-    def label_of(span: tuple[float, float]) -> Placed | None:
-        if is_at_left:
-            return next((item for item in reversed(labels) if item.phrase.left < span[1]), None)
-        return min(labels, key=lambda item: abs(item.phrase.left + item.phrase.right - sum(span)))
-
-    corner = PrintedCell([item for item in band.items if item not in labels])
-    groups = groupby(columns.spans[1:], label_of)
-    return [corner, *(PrintedCell([label] if label else [], len(list(spans))) for label, spans in groups)]
+def _group_row(band: Band, count: int, width: int, columns: Columns) -> Row:
+    stubs = [PrintedCell() for _ in columns.spans[: -count * width]]
+    for item in band.items[:-count]:
+        stubs[min(columns.of(item.phrase), len(stubs) - 1)].lines.append(item)
+    return [*stubs, *(PrintedCell([item], width) for item in band.items[-count:])]
 
 
 def _merged_spans(run: list[Band], columns: Columns) -> list[tuple[float, float]]:
@@ -229,5 +228,5 @@ def _goes_on_from(above: PrintedTable, table: PrintedTable) -> bool:
     if all(item.line.is_bold for cell in table.rows[0] for item in cell.lines):
         return False
     pairs = [(one.lines, other.lines) for one, other in zip(above.rows[-1], table.rows[0], strict=False)]
-    are_alike = all(_is_figure(one[0].phrase) == _is_figure(other[0].phrase) for one, other in pairs if one and other)
-    return are_alike or len(above.rows) == 1
+    texts = [(one[0].phrase.text, other[0].phrase.text) for one, other in pairs if one and other]
+    return len(above.rows) == 1 or are_alike(texts[1:])

@@ -10,6 +10,7 @@ from bidaf_keras.formats.sentences import ends_sentence
 
 BULLET = re.compile(r"[•◦▪■‣·∙\uf0b7\uf0a7]\s*|[-–*]\s+")
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)[.)]?\s")
+_COUNTER = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)] ")
 _STATES_A_FIGURE = re.compile(r": \d|[$£€] ?\d")  # an invoice prints its total large
 
 _LARGER = 1.1
@@ -81,6 +82,8 @@ class Typography:
             return False
         if line.is_code and paragraph[0].is_code:
             return True
+        if _COUNTER.match(line.text) and _COUNTER.match(paragraph[0].text) and not self._is_full(above):
+            return False
         if (line.is_bold, line.is_code) != (above.is_bold, above.is_code):
             return not ends_sentence(above.text) and self._is_full(above)
         return not (ends_sentence(above.text) and _begins_a_paragraph(paragraph, line))
@@ -108,7 +111,7 @@ def _stands_alone(line: PrintedLine) -> bool:
         return True
     if len(line.phrases) < 2 or line.is_code:
         return False
-    is_tabbed = line.phrases[-1].left - line.phrases[-2].right > _TAB_GAP * line.size
+    is_tabbed = len(line.phrases) > 2 or line.phrases[-1].left - line.phrases[-2].right > _TAB_GAP * line.size
     return is_tabbed and all(len(phrase.text) < _WRAPPED_CHARACTERS for phrase in line.phrases)
 
 

@@ -3,14 +3,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 from bidaf_keras.formats.layout import Kind
+from bidaf_keras.formats.text.inline import RST_NOTE_MARK
 from bidaf_keras.formats.text.lines import Line
+from bidaf_keras.formats.text.notes import Marked
 
 _EXPLICIT = re.compile(
     r"\.\.(?: +(?:(?P<name>[\w:.-]{1,40}?)::(?: +|$)|(?P<note>\[[\w#*-]{1,40}\] *)|(?P<link>[_|]))?|$)"
 )
+_NOTE = re.compile(r"\.\. \[(?P<label>[\w#*-]{1,40})\]")
 _OPTION = re.compile(r":[\w-]{1,40}:(?: |$)")
 _FIELD = re.compile(r":(?P<name>[^:`\n]{1,80}):(?: +|$)")
 _FIELD_WORDS = re.compile(r"(?:param|arg|keyword|type|var|ivar) ")
@@ -71,10 +75,29 @@ def without_markup(lines: list[Line]) -> Iterator[Line | Known | ListTable]:
             place += 1
 
 
+def footnotes(text: str) -> tuple[list[Marked], list[Marked]]:
+    """The notes and their citations. Those that are labelled only "#" or "*" pair up in order."""
+
+    def labelled(matches: Iterator[re.Match[str]]) -> list[Marked]:
+        counts = {"#": count(), "*": count()}
+        marks = [(match.end(), match["label"]) for match in matches]
+        return [(end, f"{label}{next(counts[label])}" if label in counts else label) for end, label in marks]
+
+    return labelled(_NOTE.finditer(text)), labelled(RST_NOTE_MARK.finditer(text))
+
+
 def _end_of_indent(lines: list[Line], place: int) -> int:
     """Where the lines that are indented beneath this one end."""
     end = place + 1
     while end < len(lines) and lines[end].indent > lines[place].indent:
+        end += 1
+    return end
+
+
+def _end_of_paragraph(lines: list[Line], place: int) -> int:
+    """Likewise, or at the first blank line."""
+    end = place + 1
+    while end < len(lines) and not lines[end].gap and lines[end].indent > lines[place].indent:
         end += 1
     return end
 
@@ -90,14 +113,13 @@ def _explicit(lines: list[Line], place: int, explicit: re.Match[str]) -> tuple[l
     argument = line.after(explicit.end())._replace(gap=1)
     name = (explicit["name"] or "").lower().rpartition(":")[2]
     if explicit["note"]:
-        return [argument._replace(indent=line.indent + len(".. "))] if argument.text else [], place + 1
+        end = _end_of_paragraph(lines, place)
+        return [Known(Kind.PARAGRAPH, [one for one in (argument, *lines[place + 1 : end]) if one.text])], end
     if not name or name in _UNSHOWN:  # a comment, a link's target or a substitution
         is_empty_comment = line.text == ".." and place + 1 < len(lines) and lines[place + 1].gap
         return [], place + 1 if is_empty_comment else _end_of_indent(lines, place)
 
-    head_end = place + 1
-    while head_end < len(lines) and not lines[head_end].gap and lines[head_end].indent > line.indent:
-        head_end += 1
+    head_end = _end_of_paragraph(lines, place)
     head = lines[place + 1 : head_end]
     options = next((number for number, one in enumerate(head) if _OPTION.match(one.text)), len(head))
     words = [one for one in (argument, *head[:options]) if one.text]

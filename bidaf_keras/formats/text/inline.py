@@ -41,7 +41,7 @@ _IN_A_WORD = re.compile(r"(?<=[A-Za-z0-9)])\*{1,3}[A-Za-z0-9(]")
 _SPECIAL_NAME = re.compile(r"__[a-z][a-z0-9_]*__")
 NOTE_MARK = re.compile(r"\[\^[^\[\]\s]{1,100}\]")
 
-_RST_NOTE_MARK = re.compile(r"(?:\\? )?\[(?:\d{1,3}|#[\w-]{0,40}|\*)\]_(?!\w)")
+RST_NOTE_MARK = re.compile(r"(?:\\? )?\[(?P<label>\d{1,3}|#[\w-]{0,40}|\*)\]_(?!\w)")
 _ROLE = re.compile(r":(?:[a-z]{1,10}:)?(?P<name>[a-z][a-z_-]{0,20}):$")
 _LONGEST_ROLE = 35
 _UNSHOWN_PREFIX = re.compile(r"~(?:[\w.]*\.)?(?=\w)(?![\w.]*/)|!(?=\w)")
@@ -84,7 +84,7 @@ def _markup(source: str, markdown: dict | None) -> Iterator[Edit]:
         if markdown and markdown["notes"]:
             edits += [(*mark.span(), BARRIER) for mark in NOTE_MARK.finditer(part) if mark[0] in markdown["notes"]]
         elif not is_markdown and "]_" in part:
-            edits += [(*mark.span(), BARRIER) for mark in _RST_NOTE_MARK.finditer(part)]
+            edits += [(*mark.span(), BARRIER) for mark in RST_NOTE_MARK.finditer(part)]
         # Markup within a stretch that is left out comes after it, and is then passed over.
         edits.sort(key=lambda edit: (edit[0], -edit[1]))
         yield from ((start + first, start + last, reads) for first, last, reads in edits)

@@ -14,6 +14,7 @@ from bidaf_keras.formats.notation import tick_box
 from bidaf_keras.formats.tables import drawn_table_blocks
 from bidaf_keras.formats.text.inline import NOTE_MARK, inline_pieces
 from bidaf_keras.formats.text.lines import cell_spans
+from bidaf_keras.formats.text.notes import with_notes_in_place
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _MAX_DEPTH = 40
@@ -27,7 +28,7 @@ _FRONT_MATTER = re.compile(
 )
 _FIELD_LINE = re.compile(r"[^\s][^\r\n]*+")
 _NOT_LINE_BREAKS = re.compile(r"[^\r\n]")
-_NOTE_LABEL = re.compile(r"(?<![^\r\n])\[\^[^\[\]\s]{1,100}\]:[ \t]*+")
+_NOTE_LABEL = re.compile(rf"(?<![^\r\n])(?P<mark>{NOTE_MARK.pattern}):[ \t]*+")
 _LONGEST_TITLE = 100
 _CONTENTS_ENTRY = re.compile(r"[\d. ]{0,12}\[[^\[\]]{1,200}\]\(#[^()]{0,300}\)")
 _UNREAD_HTML = re.compile(r"\s*+<(?:!--|script|style)", re.IGNORECASE)
@@ -70,7 +71,6 @@ class _Reader:
         self._starts = [0, *(end for _, end in breaks)]
         self._ends = [*(start for start, _ in breaks), len(text)]
         self._env: dict = {"steps": _STEPS_A_LINE * len(self._starts) + _SPARE_STEPS, "references": {}}
-        self._notes: dict[int, str] = {}  # the mark of each footnote, by where its words begin
 
     def blocks(self) -> Iterator[Block]:
         """Front matter and footnotes are beyond CommonMark, so they are hidden from the parser or disguised."""
@@ -78,33 +78,18 @@ class _Reader:
             lines = _FIELD_LINE.finditer(self._text, *front.span("fields"))
             yield from (Block(Kind.ITEM, [Piece(*line.span())]) for line in lines)
             self._text = _NOT_LINE_BREAKS.sub(" ", front[0]) + self._text[front.end() :]
-        if "[^" in self._text:
-            self._notes = {label.end(): label[0].rstrip(": \t") for label in _NOTE_LABEL.finditer(self._text)}
-        self._env["notes"] = set(self._notes.values())
-        yield from self._with_notes_in_place(list(self._parsed_blocks()))
-
-    def _with_notes_in_place(self, blocks: list[Block]) -> list[Block]:
-        """Each footnote follows the block that first cites it."""
-        if not self._notes:
-            return blocks
-        notes = {
-            self._notes[one.pieces[0].start]: one for one in blocks if one.pieces and one.pieces[0].start in self._notes
-        }
-        moved = set()
-        ordered = []
-        for block in blocks:
-            if block.pieces and id(block) not in moved:
-                ordered.append(block)
-                moved.add(id(block))
-                for mark in NOTE_MARK.findall(self._text, block.pieces[0].start, block.pieces[-1].end):
-                    if mark in notes and id(notes[mark]) not in moved:
-                        ordered.append(notes[mark])
-                        moved.add(id(notes[mark]))
-        return ordered
-
-    def _parsed_blocks(self) -> Iterator[Block]:
+        labels = _NOTE_LABEL.finditer(self._text) if "[^" in self._text else ()
+        notes = [(label.end(), label["mark"]) for label in labels]
+        self._env["notes"] = {mark for _, mark in notes}
+        if not notes:
+            yield from self._parsed_blocks(self._text)
+            return
         # As a list's item a footnote keeps its further lines, and is not taken for a link's definition.
-        source = _NOTE_LABEL.sub("-   ", self._text) if self._notes else self._text
+        blocks = list(self._parsed_blocks(_NOTE_LABEL.sub("-   ", self._text)))
+        marks = [mark for mark in NOTE_MARK.finditer(self._text) if not _NOTE_LABEL.match(self._text, mark.start())]
+        yield from with_notes_in_place(blocks, notes, [(mark.start(), mark[0]) for mark in marks])
+
+    def _parsed_blocks(self, source: str) -> Iterator[Block]:
         tokens = _parser().parse(source, self._env)
         rows: list[list[list[Piece]]] = []
         for place, token in enumerate(tokens):

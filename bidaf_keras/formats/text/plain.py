@@ -8,10 +8,11 @@ from bidaf_keras.formats.furniture import CONTENTS_TITLE, LEADER, Contents
 from bidaf_keras.formats.layout import LABEL_LEVEL, Block, Kind, Layout, Piece, added
 from bidaf_keras.formats.tables import drawn_table_blocks
 from bidaf_keras.formats.text import signs
-from bidaf_keras.formats.text.directives import Known, ListTable, without_markup
+from bidaf_keras.formats.text.directives import Known, ListTable, footnotes, without_markup
 from bidaf_keras.formats.text.drawn_tables import drawn_table
 from bidaf_keras.formats.text.inline import inline_pieces
 from bidaf_keras.formats.text.lines import Line, read_lines, without_start
+from bidaf_keras.formats.text.notes import with_notes_in_place
 
 Run = list[Line]  # lines with no blank one among them
 
@@ -32,7 +33,8 @@ def plain_layout(text: str, is_rst: bool = False) -> Layout:
         else:
             next_lines = following if isinstance(following, list) else getattr(following, "lines", [])
             reader.read(item, next_lines[0] if next_lines else None)
-    return Layout(reader.blocks, pages if len(pages) > 1 else ())
+    blocks = with_notes_in_place(reader.blocks, *footnotes(text)) if is_rst and ".. [" in text else reader.blocks
+    return Layout(blocks, pages if len(pages) > 1 else ())
 
 
 def _runs(items: Iterator[Line | Known | ListTable]) -> Iterator[Run | Known | ListTable]:

@@ -52,6 +52,11 @@ TABLES = {
         ("**Is it safe?**\n\nIt is.", ["HEADING Is it safe?", "It is."]),
         ("# Built in 1874", ["Built in 1874"]),
         ("It was 2 * 3 * 4 in snake_case_name.", ["It was 2 * 3 * 4 in snake_case_name."]),
+        ("It is 20*30*40 cm, in __init__.py.", ["It is 20*30*40 cm, in __init__.py."]),
+        ("It is 10<sup>6</sup>, <del>3</del>5<br>6.", ["It is 10⁶, 5 6."]),
+        ("<table><tr><td>4</td><td>5.</td></tr></table>", ["4 5."]),
+        ("It is 5.[^a]\n\n# Other\n\nFar.\n\n[^a]: Or 9.", ["It is 5.", "ITEM Or 9.", "HEADING Other", "Far."]),
+        ("- [ ] Pay", ["ITEM Not ticked: Pay"]),
         ("> " * 100 + "Deep.\n\nAfter.", ["> " * 100 + "Deep.", "After."]),
     ],
 )
@@ -82,6 +87,15 @@ def test_markdown(tmp_path, markdown, expected, line_break):
         ("Contents\n\nLids ..... 1\nCare ..... 2\nFuses .... 9\n\nIt is hot.", ["LABEL Contents", "It is hot."]),
         ("Lids ..... 1\nCare ..... 2\nFuses .... 9\n\n1 Lids\n\nCare", ["LABEL 1 Lids", "Care"]),
         ("Tea ..... 1\nCake ..... 2\nSoup .... 3", ["ROW Tea: 1.", "ROW Cake: 2.", "ROW Soup: 3."]),
+        ("It is 20*30*40 cm, *so* see __init__.py.", ["It is 20*30*40 cm, so see __init__.py."]),
+        ("Put `it` in the <head> part, or 4<br>5.", ["Put it in the <head> part, or 4 5."]),
+        ("Height\n    46 cm\nWidth\n    9 cm", ["TERM Height: 46 cm", "TERM Width: 9 cm"]),
+        ("-18 degrees is cold.", ["-18 degrees is cold."]),
+        ("Paid? Yes ☒ No ☐", ["Paid? Yes (ticked) No (not ticked)"]),
+        (".. image:: a.png\n   :width: 9\n\n.. A remark\n   goes on.\n\nIt is ``'hot'``.", ["It is 'hot'."]),
+        (".. code-block:: sh\n   :linenos:\n\n   kiln *on*\n\nOr::\n\n   kiln off", ["CODE kiln *on*", "Or: kiln off"]),
+        (".. py:data:: size\n\n   :type: int\n\n.. versionadded:: 3.2", ["TERM size: type: int", "New in version 3.2"]),
+        ("It is 10\\ :sup:`6` [#]_.\n\nFar.\n\n.. [#] Or 9.", ["It is 10⁶.", "Or 9.", "Far."]),
         ("Note\n\nIt is hot.", ["It is hot."]),
         (r"Delete C:\*.tmp and /var/*/log/* &amp; more.", [r"Delete C:\*.tmp and /var/*/log/* &amp; more."]),
     ],
@@ -105,6 +119,12 @@ def test_plain_text(text, expected, line_break):
 )
 def test_words_are_mended(text, expected):
     assert parts(text) == [expected]
+
+
+def test_a_footnote_is_not_quoted_with_all_that_lies_before_it():
+    document = Document("# Fees\n\nIt is 5.[^a]\n\n" + "It rained.\n\n" * 500 + "[^a]: Yearly.")
+    start = document.text.index("Yearly")
+    assert document.places.of(start, start + 6).sentence_start == start
 
 
 def test_a_blank_line_after_every_line_is_no_paragraph_break():

@@ -1,0 +1,45 @@
+"""Footnotes in Markdown and reStructuredText, which are written at the end and belong where they are cited."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from bidaf_keras.formats.layout import Block, Kind
+
+Marked = tuple[int, str]  # a place in the text, and a footnote's label
+
+
+def with_notes_in_place(blocks: list[Block], notes: Iterable[Marked], citations: Iterable[Marked]) -> list[Block]:
+    """The blocks, which are in the text's order, with each note after the one that first cites it.
+
+    Args:
+        notes: Where the words of each note begin.
+        citations: Where each is cited.
+    """
+    blocks = [block for block in blocks if block.pieces]
+    ends = [block.pieces[-1].end for block in blocks]
+    first_cited = {label: offset for offset, label in reversed(list(citations))}
+    followers: dict[int, list[int]] = {}
+    for offset, label in notes:
+        note = bisect_left(ends, offset + 1)
+        if label in first_cited and note < len(blocks) and blocks[note].pieces[0].start >= offset:
+            citing = _end_of_unit(blocks, bisect_left(ends, first_cited[label]))
+            if citing < note:
+                followers.setdefault(citing, []).append(note)
+    moved = {note for cited in followers.values() for note in cited}
+    ordered = []
+    waiting = [place for place in reversed(range(len(blocks))) if place not in moved]
+    while waiting:
+        place = waiting.pop()
+        ordered.append(blocks[place])
+        waiting += reversed(followers.get(place, []))
+    return ordered
+
+
+def _end_of_unit(blocks: list[Block], place: int) -> int:
+    """A note comes after a whole table, and parts neither a term from its description nor a sentence from its code."""
+    while place + 1 < len(blocks):
+        kind, below = blocks[place].kind, blocks[place + 1].kind
+        if not (kind is Kind.TERM or below is Kind.CODE or kind is below is Kind.ROW):
+            break
+        place += 1
+    return place
