@@ -2,7 +2,7 @@
 
 import click
 
-from bidaf_keras.cli import answering, deploying, extracting, serving, streaming, training
+from bidaf_keras.cli import answering, deploying, extracting, mcp, serving, streaming, training
 from bidaf_keras.cli.console import show_log
 from bidaf_keras.cli.process import user_errors
 from bidaf_keras.version import __version__
@@ -23,6 +23,7 @@ for command in (
     answering.explain,
     streaming.stream,
     serving.serve,
+    mcp.mcp,
     training.train,
     training.average,
     training.label,

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from bidaf_keras.documents.passages import Passages
@@ -88,8 +87,3 @@ class Document:
             return Prose.unchanged(self.text)
         self._pages = list(layout.pages)
         return write_prose(self.text, layout)
-
-
-def prepared(document: Document) -> Any:
-    """Use `document.prose` and `document.places.as_prose`."""
-    return SimpleNamespace(prose=document.prose, as_prose=document.places.as_prose)
