@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from bidaf_keras.answering.requests import Context, _documents, tokenize_question
+from bidaf_keras.answering.requests import Context, documents_of, tokenize_question
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.retrieval.collection import Collection
 
@@ -50,7 +50,7 @@ class CheckedPairs:
         if isinstance(context, Collection):
             return context
         if type(context) is not type(self._last_given) or context != self._last_given:
-            documents = [document or "" for document in _documents(context)]
+            documents = [document or "" for document in documents_of(context)]
             self._last_given, self._last_prepared = context, documents
         return self._last_prepared
 

@@ -61,17 +61,14 @@ def make_requests(
 ) -> Iterator[Request]:
     last_context: object = None
     for position, (question, context) in enumerate(pairs):
-        try:
-            # Data sets list a context's questions together, and a long one takes a while to prepare.
-            as_given = tuple(context) if _is_list(context) else context
-            if position == 0 or as_given != last_context:
-                last_context, retriever = as_given, _retriever(context)
-            yield _request(question, retriever, config, settings, k)
-        except BiDAFError as error:
-            raise BiDAFError(f"Pair {position}: {error}") from None
+        # Data sets list a context's questions together, and a long one takes a while to prepare.
+        as_given = tuple(context) if _is_list(context) else context
+        if position == 0 or as_given != last_context:
+            last_context, retriever = as_given, _retriever(context)
+        yield _request(question, retriever, config, settings, k)
 
 
-def _documents(context: Context) -> Sequence[Document | None]:
+def documents_of(context: Context) -> Sequence[Document | None]:
     """A blank text among others keeps its place, as None."""
     if not _is_list(context):
         return [context if isinstance(context, Document) else Document(context)]  # type: ignore[arg-type]
@@ -93,7 +90,7 @@ def _is_list(context: Context) -> TypeGuard[Sequence[str | Document]]:
 def _retriever(context: Context) -> Retriever:
     if isinstance(context, Collection):
         return context.retriever
-    given = _documents(context)
+    given = documents_of(context)
     return Retriever.of([one for one in given if one], [place for place, one in enumerate(given) if one])
 
 
