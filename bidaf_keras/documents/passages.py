@@ -28,6 +28,8 @@ _PROMPTS = ("$", "#")  # a shell's, which are no part of an answer
 _NO_ANSWER = -1  # as a segment
 _SUFFIXES = re.compile(r"(\.(rst|md|html?))?\.[a-z]\w{0,7}(\.gz)?$", re.IGNORECASE)
 _MAX_PAGE_CHARACTERS = 100
+_DEFINING = (Kind.TERM, Kind.ROW, Kind.LABEL)
+_DEFINED_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Split(NamedTuple):
     words: np.ndarray  # each word's number in `spellings`
     word_starts: np.ndarray  # in the prose
     opens_sentence: np.ndarray  # for each word
+    is_defined: np.ndarray  # whether a word is among the first of an option, a defined term, a label or a table's row
 
 
 class _Tokens(NamedTuple):
@@ -71,6 +74,11 @@ class Passages:
         self._prose = document.prose
         self._headings = [part for part in self._prose.parts if part.kind is Kind.HEADING]
         self._wholes: dict[bool, Passage | None] = {}
+
+    @property
+    def title(self) -> str:
+        """The document's first heading, if it has one."""
+        return self._line(self._headings[0] if self._headings else None)
 
     def whole(self, headings: bool = False) -> Passage | None:
         """The document as one passage, if it is short and has no sections to choose between."""
@@ -102,8 +110,19 @@ class Passages:
         words = find_words(prose.text, offsets)
         opens_sentence = np.zeros(len(words.ids) + 1, bool)
         opens_sentence[words.tokens.searchsorted(sentences)] = True
+        is_defined = np.zeros(len(words.ids) + _DEFINED_WORDS, bool)
+        definitions = words.tokens.searchsorted([part.start for part in parts if part.kind in _DEFINING])
+        is_defined[definitions[:, None] + np.arange(_DEFINED_WORDS)] = True
         in_words = words.tokens.searchsorted(ranges).astype(np.int32)
-        return Split(bounds, in_words, words.spellings, words.ids, starts[words.tokens], opens_sentence[:-1])
+        return Split(
+            bounds,
+            in_words,
+            words.spellings,
+            words.ids,
+            starts[words.tokens],
+            opens_sentence[:-1],
+            is_defined[:-_DEFINED_WORDS],
+        )
 
     def passage(self, number: int, headings: bool = False) -> Passage:
         """One of the split's passages."""
@@ -121,6 +140,14 @@ class Passages:
         """Where one of the split's passages lies in the document's text."""
         start, end = self.split.bounds[number].tolist()
         return self._prose.offsets.covering(start, end) if self._prose.offsets else (start, end)
+
+    def wording(self, number: int) -> tuple[str, str]:
+        """The heading and the text of one of the split's passages, each on one line."""
+        start, end = self.split.bounds[number].tolist()
+        return self._line(last_before(self._headings, start)), one_line(self._prose.text[start:end])
+
+    def _line(self, heading: Part | None) -> str:
+        return one_line(self._prose.text[heading.start : heading.end]) if heading else ""
 
     def _passage(self, start: int, end: int, headings: bool) -> Passage:
         text = self._prose.text
@@ -155,7 +182,7 @@ class Passages:
             content,
             tokens.bounds,
             tokens.segments,
-            heading=one_line(text[heading.start : heading.end]) if heading else "",
+            heading=self._line(heading),
             is_literal=tokens.is_literal if tokens.is_literal.any() else None,
             body_start=body_start,
         )

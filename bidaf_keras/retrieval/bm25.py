@@ -13,21 +13,32 @@ from bidaf_keras.text.stop_words import STOP_WORDS
 K1 = 0.9
 B = 0.4
 
+_SAMPLE_FACTOR = 50
+
 
 class Postings(NamedTuple):
-    """One entry for each term that a row holds. A row is whatever is ranked: a passage, or a document."""
+    """One entry for each term that a row holds. A row is whatever is ranked. Each term's rows must rise."""
 
     terms: np.ndarray
     rows: np.ndarray
     frequencies: np.ndarray
 
     @classmethod
-    def count(cls, terms: np.ndarray, rows: np.ndarray) -> "Postings":
-        """From the term and the row of each occurrence."""
+    def count(cls, terms: np.ndarray, rows: np.ndarray, frequencies: np.ndarray | None = None) -> "Postings":
+        """From the term and the row of each occurrence, which counts once unless `frequencies` says otherwise."""
         width = int(rows.max(initial=0)) + 1
-        keys, frequencies = np.unique(terms.astype(np.int64) * width + rows, return_counts=True)
+        keys = terms.astype(np.int64) * width + rows
+        if frequencies is None:
+            keys, totals = np.unique(keys, return_counts=True)
+        else:
+            keys, entries = np.unique(keys, return_inverse=True)
+            totals = np.bincount(entries, frequencies)
         terms, rows = np.divmod(keys, width)
-        return cls(terms.astype(np.int32), rows.astype(np.int32), frequencies.astype(np.float32))
+        return cls(terms.astype(np.int32), rows.astype(np.int32), totals.astype(np.float32))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Postings"]) -> "Postings":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class BM25:
@@ -41,18 +52,36 @@ class BM25:
 
         mean_length = max(lengths.sum() / max(self._row_count, 1), 1)
         length_norms = (1 - b + b * lengths / mean_length).astype(np.float32)
-        scores = self.idf[terms] * frequencies * (k1 + 1) / (frequencies + k1 * length_norms[rows])
+        saturated = frequencies * (k1 + 1) / (frequencies + k1 * length_norms[rows])
         by_term = np.argsort(terms, kind="stable")
-        self._rows, self._scores = rows[by_term], scores[by_term]
+        self._rows, self._saturated = rows[by_term], saturated[by_term]
         self._first_postings = np.append(0, np.cumsum(document_frequencies))
 
-    def scores(self, terms: Iterable[int]) -> np.ndarray:
-        """A score for every row."""
+    def scores(self, terms: Sequence[int], weights: np.ndarray | None = None) -> np.ndarray:
+        """A score for every row. The terms count by their weights, which are by default their IDF."""
         scores = np.zeros(self._row_count, np.float32)
-        for term in terms:
-            postings = slice(self._first_postings[term], self._first_postings[term + 1])
-            np.add.at(scores, self._rows[postings], self._scores[postings])
+        weights = self.idf[list(terms)] if weights is None else weights
+        for term, weight in zip(terms, weights.tolist(), strict=True):
+            rows, saturated = self._postings(term)
+            np.add.at(scores, rows, weight * saturated)
         return scores
+
+    def matches(self, terms: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Each term's saturated frequency in rows of shape (..., R), as (..., terms, R). A negative term is in none."""
+        matches = np.zeros((*rows.shape[:-1], len(terms), rows.shape[-1]), np.float32)
+        rows = rows.astype(np.int32)
+        for number, term in enumerate(terms.tolist()):
+            if term < 0:
+                continue
+            holders, saturated = self._postings(term)
+            if len(holders):
+                entries = np.minimum(holders.searchsorted(rows), len(holders) - 1)
+                matches[..., number, :] = saturated[entries] * (holders[entries] == rows)
+        return matches
+
+    def _postings(self, term: int) -> tuple[np.ndarray, np.ndarray]:
+        entries = slice(self._first_postings[term], self._first_postings[term + 1])
+        return self._rows[entries], self._saturated[entries]
 
 
 class TokenIndex:
@@ -81,7 +110,7 @@ class TokenIndex:
     def scores(self, question: Iterable[str]) -> np.ndarray:
         """A score for every text, given the question's tokens."""
         terms = dict.fromkeys(map(stem, question))
-        return self._bm25.scores(self._term_ids[term] for term in terms if term in self._term_ids)
+        return self._bm25.scores([self._term_ids[term] for term in terms if term in self._term_ids])
 
 
 def idf(document_frequency: np.ndarray | int, row_count: int) -> np.ndarray:
@@ -91,8 +120,10 @@ def idf(document_frequency: np.ndarray | int, row_count: int) -> np.ndarray:
 
 def best_rows(scores: np.ndarray, k: int) -> np.ndarray:
     """The rows with the k highest scores, best first. Ties go to the earliest."""
-    rows = np.arange(len(scores))
-    if len(scores) > k:
-        lowest = np.partition(scores, -k)[-k]
-        rows = np.concatenate([np.flatnonzero(scores > lowest), np.flatnonzero(scores == lowest)[:k]])
+    if len(scores) <= k:
+        return np.argsort(-scores, kind="stable")
+    # The k-th highest of a sample is a floor that few rows reach, and is far quicker to find than that of them all.
+    sample = scores[:: max(1, len(scores) // (_SAMPLE_FACTOR * k))]
+    floor = np.sort(sample)[-k]
+    rows = np.flatnonzero(scores >= floor)
     return rows[np.argsort(-scores[rows], kind="stable")][:k]

@@ -9,8 +9,12 @@ import numpy as np
 
 from bidaf_keras.documents.document import Document
 from bidaf_keras.documents.passages import Passage
+from bidaf_keras.retrieval.copies import fold_copies
 from bidaf_keras.retrieval.index import PassageIndex
-from bidaf_keras.retrieval.ranking import rank
+from bidaf_keras.retrieval.query import make_query
+from bidaf_keras.retrieval.ranking import Ranking, rank
+from bidaf_keras.retrieval.settings import SETTINGS
+from bidaf_keras.retrieval.short_list import ShortList
 from bidaf_keras.retrieval.spelling import respell
 from bidaf_keras.support.once import once
 from bidaf_keras.text.tokens import Tokenized
@@ -50,7 +54,7 @@ class Retriever:
     def __init__(self, documents: Sequence[Document], positions: Sequence[int] | None = None) -> None:
         self.documents = tuple(documents)
         self._positions = tuple(range(len(documents)) if positions is None else positions)
-        self._recent: dict[tuple[int, bool], tuple[Passage, np.ndarray]] = {}
+        self._recent: dict[tuple[int, int, bool], tuple[Passage, np.ndarray]] = {}
 
     @classmethod
     def of(cls, documents: Sequence[Document], positions: Sequence[int]) -> "Retriever":
@@ -67,7 +71,7 @@ class Retriever:
 
     @once
     def index(self) -> PassageIndex:
-        return PassageIndex([document.passages.split for document in self.documents])
+        return PassageIndex(self.documents, SETTINGS)
 
     def search(
         self, question: Tokenized, k: int, *, margin: float = math.inf, documents: int = 1, headings: bool = False
@@ -76,8 +80,8 @@ class Retriever:
 
         Args:
             question: As the user wrote it.
-            k: The most hits to give.
-            margin: Passages that score further than this below the best are left out.
+            k: The most hits to give. Up to the short list's length, those for a smaller k are the first of them.
+            margin: Passages that score further than this below the best are left out, unless a word was respelt.
             documents: The best passages of so many documents are among the hits and the spares. The hits stay the same.
             headings: Whether each passage begins with a line `page > heading`.
         """
@@ -86,35 +90,52 @@ class Retriever:
             return Results([Hit(whole, 0.0, np.zeros(len(whole.bounds), np.float32))], [], {}, is_whole=True)
 
         question, respelt = respell(question, self.index)
-        ranking = rank(question, self.index, documents)
-        scores = ranking.scores
+        settings = SETTINGS if k <= SETTINGS.short_list else replace(SETTINGS, short_list=k)
+        ranking = rank(make_query(question, self.index), self.index, settings, documents)
+        listed, scores = ranking.listed, ranking.scores
         order = np.argsort(-scores, kind="stable")
-        best = order[~ranking.is_spare[order]][:k]
-        best = best[scores[best] >= scores[best[0]] - margin].tolist()
-        owners = self.index.first_passages.searchsorted(ranking.passages, side="right") - 1
-        spares = []
+        main = order[~listed.is_spare[order]]
+        # Spares come last, so that the hits and their copies are the same with them as without.
+        rows = [*main.tolist(), *order[listed.is_spare[order]].tolist()]
+        copies = fold_copies(rows, listed, self.documents, self.index.originals)
+
+        # A guessed spelling may find a passage, but must not keep its rivals from being read.
+        lowest = -math.inf if respelt else scores[main[0]] - margin
+        best = [row for row in copies if not listed.is_spare[row] and scores[row] >= lowest][:k]
+        leaders: dict[int, int] = {}
         if documents > 1:
-            _, leaders = np.unique(owners[order], return_index=True)
-            spares = [row for row in order[np.sort(leaders)[:documents]].tolist() if row not in best]
+            for row in sorted(copies, key=lambda row: -scores[row]):
+                leaders.setdefault(int(self.index.originals[listed.documents[row]]), row)
+        spares = [row for row in list(leaders.values())[:documents] if row not in best]
 
-        matches = np.append(ranking.focus, 0).astype(np.float32)  # a passage may have no words
+        def hits(rows: list[int]) -> list[Hit]:
+            return [self._hit(ranking, row, copies[row], headings) for row in rows]
 
-        def hit(row: int) -> Hit:
-            passage, words = self._passage(int(ranking.passages[row]), int(owners[row]), headings)
-            of_body = matches[ranking.first_words[row] + words]
+        return Results(hits(best), hits(spares), respelt)
+
+    def _hit(self, ranking: Ranking, row: int, copies: list[int], headings: bool) -> Hit:
+        listed = ranking.listed
+        passage, words = self._passage(int(listed.documents[row]), int(listed.numbers[row]), headings)
+        sentence_match = np.zeros(len(passage.bounds), np.float32)
+        if listed.words.lengths[row, 0]:
+            of_body = ranking.comparison.sentence_match[listed.words.first_words[row] + words]
+            sentence_match[passage.body_start :] = of_body
             # A heading is the answer where the text beneath it matches.
-            of_line = np.full(passage.body_start, of_body.max())
-            return Hit(passage, float(scores[row]), np.concatenate([of_line, of_body]))
+            sentence_match[: passage.body_start] = of_body.max()
+        places = tuple(self._copy(listed, copy) for copy in copies if not listed.is_spare[copy])
+        return Hit(passage, float(ranking.scores[row]), sentence_match, places)
 
-        return Results(list(map(hit, best)), list(map(hit, spares)), respelt)
+    def _copy(self, listed: ShortList, row: int) -> Copy:
+        owner = int(listed.documents[row])
+        document = self.documents[owner]
+        return Copy(document, self._positions[owner], *document.passages.text_bounds(int(listed.numbers[row])))
 
-    def _passage(self, number: int, owner: int, headings: bool) -> tuple[Passage, np.ndarray]:
+    def _passage(self, owner: int, number: int, headings: bool) -> tuple[Passage, np.ndarray]:
         """Recent passages are kept, since tokenising them is much of a question's time outside the model."""
-        if (found := self._recent.get((number, headings))) is None:
+        if (found := self._recent.get((owner, number, headings))) is None:
             if len(self._recent) >= _RECENT_PASSAGES:
                 self._recent.clear()
             passages = self.documents[owner].passages
-            within_document = number - int(self.index.first_passages[owner])
-            passage = replace(passages.passage(within_document, headings), position=self._positions[owner])
-            found = self._recent[number, headings] = passage, passages.words_of_tokens(within_document, passage)
+            passage = replace(passages.passage(number, headings), position=self._positions[owner])
+            found = self._recent[owner, number, headings] = passage, passages.words_of_tokens(number, passage)
         return found

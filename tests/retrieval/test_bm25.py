@@ -20,3 +20,9 @@ def test_texts_may_lack_words():
 
 def test_ties_go_to_the_earliest_row():
     assert best_rows(np.array([1, 0, 3, 1, 1.0]), 3).tolist() == [2, 0, 3]
+
+
+@pytest.mark.parametrize("size", [0, 5, 99, 5000])
+def test_the_best_rows_are_those_of_a_full_sort(size):
+    scores = np.random.default_rng(size).integers(0, 300, size)
+    assert best_rows(scores, 7).tolist() == np.argsort(-scores, kind="stable")[:7].tolist()
