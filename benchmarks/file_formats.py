@@ -4,12 +4,15 @@ import argparse
 import html
 import subprocess
 import tempfile
+import zipfile
 from collections.abc import Callable
+from email.message import EmailMessage
 from pathlib import Path
 
 import docx
 import matplotlib
 import numpy as np
+import pptx
 from reportlab import platypus
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
@@ -65,12 +68,77 @@ def as_html(path: Path, title: str, paragraphs: list[str]) -> None:
     path.write_text(page, "ascii", "xmlcharrefreplace")
 
 
+def as_slides(path: Path, title: str, paragraphs: list[str]) -> None:
+    """A title slide, and then a slide for every two paragraphs, with the second in its notes."""
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = title
+    for start in range(0, len(paragraphs), 2):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.placeholders[1].text = paragraphs[start]
+        slide.notes_slide.notes_text_frame.text = "".join(paragraphs[start + 1 : start + 2])
+    deck.save(str(path))
+
+
+def as_opendocument(path: Path, title: str, paragraphs: list[str]) -> None:
+    names = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text"))
+    body = "".join(f"<text:p>{html.escape(text)}</text:p>" for text in paragraphs)
+    body = f'<office:text><text:h text:outline-level="1">{html.escape(title)}</text:h>{body}</office:text>'
+    content = f"<office:document-content {names}><office:body>{body}</office:body></office:document-content>"
+    _write_zip(path, {"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+
+
+def as_epub(path: Path, title: str, paragraphs: list[str]) -> None:
+    """A page for every ten paragraphs."""
+    blocks = [f"<h1>{html.escape(title)}</h1>", *(f"<p>{html.escape(text)}</p>" for text in paragraphs)]
+    pages = {
+        f"page{start}.xhtml": f"<html><head><title/></head><body>{''.join(blocks[start : start + 10])}</body></html>"
+        for start in range(0, len(blocks), 10)
+    }
+    items = "".join(f'<item id="{name}" href="{name}" media-type="application/xhtml+xml"/>' for name in pages)
+    spine = "".join(f'<itemref idref="{name}"/>' for name in pages)
+    book = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container><rootfiles><rootfile full-path="book.opf"/></rootfiles></container>',
+        "book.opf": f"<package><manifest>{items}</manifest><spine>{spine}</spine></package>",
+    }
+    _write_zip(path, book | pages)
+
+
+def _write_zip(path: Path, members: dict[str, str]) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def as_mail(path: Path, title: str, paragraphs: list[str]) -> None:
+    """In quoted-printable, which wraps every line."""
+    message = EmailMessage()
+    message["From"], message["To"], message["Subject"] = "articles@example.org", "reader@example.org", title
+    message.set_content("\n\n".join(paragraphs), cte="quoted-printable")
+    path.write_bytes(bytes(message))
+
+
+def as_mailbox(path: Path, title: str, paragraphs: list[str]) -> None:
+    """One message, with the article attached as a Word file."""
+    as_word(path, title, paragraphs)
+    message = EmailMessage()
+    message["From"], message["Subject"] = "articles@example.org", "An article"
+    message.set_content("It is attached.")
+    message.add_attachment(path.read_bytes(), "application", "octet-stream", filename="article.docx")
+    path.write_bytes(message.as_bytes(unixfrom=True))
+
+
 WRITERS: dict[str, Callable[[Path, str, list[str]], None]] = {
     "plain.txt": as_text,
     "groff.pdf": with_groff,
     "reportlab.pdf": with_reportlab,
     "word.docx": as_word,
     "page.html": as_html,
+    "slides.pptx": as_slides,
+    "text.odt": as_opendocument,
+    "book.epub": as_epub,
+    "message.eml": as_mail,
+    "attached.mbox": as_mailbox,
 }
 
 

@@ -65,7 +65,7 @@ def count_header_rows(grid: list[Row], declared: int | None = None) -> int:
     if declared == 0 or len(grid) < 2:
         return 0
     count = declared or 1
-    while count < min(_MAX_HEADER_ROWS, len(grid) - 1) and _subdivides(grid[count - 1], grid[count]):
+    while count < min(_MAX_HEADER_ROWS, len(grid) - 1) and _subdivides(grid, count):
         count += 1
     if declared:
         return count
@@ -86,14 +86,15 @@ def _has_subject(row: Row) -> bool:
     return bool(row) and row[0].start == 0 and bool(row[0].cell.text) and not row[0].is_from_above
 
 
-def _subdivides(above: Row, row: Row) -> bool:
+def _subdivides(grid: list[Row], number: int) -> bool:
     """Whether a row names the parts of a cell above it, as "Departure" and "Arrival" do beneath "Sunday"."""
+    above, row, *body = grid[number - 1 : number + _SAMPLED_ROWS]
     if not _could_be_names(row):
         return False
     groups = [slot for slot in filled(above) if slot.end - slot.start > 1][:_SAMPLED_ROWS]
     names = [slot for slot in filled(row) if not slot.is_from_above]
     is_split = any(sum(group.start <= name.start < group.end for name in names) > 1 for group in groups)
-    return is_split and (not _has_subject(row) or not _has_subject(above) or is_bold_header(row))
+    return is_split and (not _has_subject(row) or not _has_subject(above) or _is_header(row, body))
 
 
 def _is_header(row: Row, body: list[Row]) -> bool:

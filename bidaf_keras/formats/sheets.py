@@ -91,6 +91,8 @@ def _add_region(content: Content, region: Sheet) -> None:
         numbers = list(part)
         wide = [place for place, number in enumerate(numbers) if not _is_remark(part[number], part[numbers[-1]])]
         first = wide[0] if wide else len(numbers)
+        if wide and _is_above_the_header([part[number] for number in numbers[first : first + _SAMPLED_ROWS]]):
+            first += 1
         for number in numbers[:first]:
             if len(part[number]) == 1:
                 content.add(Kind.PARAGRAPH, next(iter(part[number].values())).text)
@@ -107,6 +109,13 @@ def _is_remark(row: SheetRow, last_row: SheetRow) -> bool:
         return first.rows == 1
     is_a_pair = len(row) == 2 and others[0].columns == 1 and min(row) == min(last_row)
     return is_a_pair and len(last_row) > 2 and max(row) == min(row) + 1
+
+
+def _is_above_the_header(rows: list[SheetRow]) -> bool:
+    """CSV has no spans, so a row that names groups of columns does not show which, and is kept as it is."""
+    top, *rest = rows
+    is_sparse = bool(rest) and len(top) < len(rest[0]) and all(cell.rows == cell.columns == 1 for cell in top.values())
+    return is_sparse and _has_header(dict(enumerate(rest)))
 
 
 def _side_by_side(region: Sheet) -> Iterator[Sheet]:

@@ -15,6 +15,13 @@ def test_a_message_is_decoded(tmp_path, name, charset, transfer):
     assert read(tmp_path, name, bytes(mail)) == ["HEADING Do Łodzi", FROM, "It ends in Łódź."]
 
 
+@pytest.mark.parametrize("line_break", ["\r\n", "\r", " \n"])
+def test_a_wrapped_line_is_joined_however_it_ends(tmp_path, line_break):
+    mail = "Subject: Fee\nContent-Transfer-Encoding: quoted-printable\n\nIt is 5=\n00.\n"
+    changed = mail.replace("=\n", f"={line_break}").replace("\n", "\r" if line_break == "\r" else "\n")
+    assert read(tmp_path, "a.eml", changed) == ["HEADING Fee", "It is 500."]
+
+
 def test_of_two_forms_of_a_message_the_richer_is_read(tmp_path):
     mail = message("Fee", "It is 3 5.")
     mail.add_alternative("<p>It is <s>3</s> 5.", subtype="html")

@@ -93,6 +93,7 @@ def test_delimiters_and_line_breaks(tmp_path, delimiter, line_break):
         ("Pump,Flow,Kg\nTern,20,4\n\nAnn,Payroll,Leeds", "Ann: Payroll, Leeds."),
         ("Pump,Flow,Kg\nTern,20,4\n\nVan,Seats,Doors\nMini,4,2", "Mini: Seats is 4, Doors is 2."),
         ("Pump,Flow,Kg,,Name,Town\nTern,20,4,,Ann,Leeds", "Ann: Town is Leeds."),
+        ("Details,,Values\nPump,Flow,Kg\nTern,20,4", "Tern: Flow is 20, Kg is 4."),
         ("Name,Price,Size\nTern,1,200,4", "Tern: 1, 200, 4."),
     ],
 )

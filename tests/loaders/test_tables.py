@@ -93,6 +93,10 @@ def test_a_header_needs_a_sign(tmp_path, rows, last):
             "<thead><tr><th rowspan=2>Boat<th colspan=2>Fee<tr><th>Day<th>Year<tbody><tr><td>Tern<td>4<td>90",
             "Tern: Fee Day is 4, Fee Year is 90.",
         ),
+        (
+            "<tr><td colspan=2>Make<td colspan=2>Fee<tr><td>Boat<td>Kg<td>Day<td>Year<tr><td>Tern<td>3<td>4<td>90",
+            "Tern: Make Kg is 3, Fee Day is 4, Fee Year is 90.",
+        ),
         ("<tr><th>Boat<th>Fee<tr><td>Tern<td>4<tr><th>Van<th>Toll<tr><td>Mini<td>7", "Mini: Toll is 7."),
         ("<tr><th>Boat<th>Fee<th>Kg<tr><td>Tern<td>4<td>5<tr><td colspan=3>Fees may rise.", "Fees may rise."),
         ("<tr><th>Boat<td>Tern<td>Gull<tr><th>Coat<td>white<td>grey", "Coat: white, grey."),

@@ -2,6 +2,7 @@
 
 import base64
 import email.policy
+import quopri
 import re
 from collections.abc import Iterator
 from email.message import EmailMessage
@@ -11,6 +12,7 @@ from bidaf_keras.formats.registry import suffix_of
 
 _NEXT_MESSAGE = re.compile(rb"^From \S* +\w{3},? [^\n]*\d\d:\d\d[^\n]*\n", re.MULTILINE)  # with the sender and the time
 _QUOTED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+_PADDED_WRAP = re.compile(rb"=[ \t]++(?=\r?\n)")
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 _SUFFIXES = {"text/plain": ".txt", "text/html": ".html", "text/csv": ".csv", "application/pdf": ".pdf"}
 _SOFT_BREAK = re.compile(r"(?<!^--) \r?\n(?=\S)(?:>+ ?)?", re.MULTILINE)
@@ -31,6 +33,8 @@ class Message(NamedTuple):
 
 def convert(data: bytes) -> list[Message]:
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     if not data.startswith(b"From "):
         return list(_messages(_parsed(data)))
     stored = _NEXT_MESSAGE.split(data.partition(b"\n")[2])
@@ -79,7 +83,7 @@ def _leaves(part: Any) -> Iterator[Any]:
 
 def _part(leaf: Any) -> Part | None:
     kind, name = leaf.get_content_type(), leaf.get_filename("")
-    data = leaf.get_payload(decode=True) or b""
+    data = _decoded(leaf)
     is_decoration = leaf.get_content_maintype() == "image" and not leaf.is_attachment()
     if is_decoration or kind.endswith("-signature") or not data.strip():
         return None
@@ -91,6 +95,14 @@ def _part(leaf: Any) -> Part | None:
         joint = "" if str(leaf.get_param("delsp")).lower() == "yes" else " "
         data, encoding = _SOFT_BREAK.sub(joint, data.decode(encoding)).encode(), "utf-8"
     return Part(" ".join(name.split()), suffix, encoding, base64.b64encode(data).decode())
+
+
+def _decoded(leaf: Any) -> bytes:
+    if str(leaf.get("Content-Transfer-Encoding")).strip().lower() != "quoted-printable":
+        return leaf.get_payload(decode=True) or b""
+    del leaf["Content-Transfer-Encoding"]
+    # Servers may pad a line with spaces, which Python's decoder does not expect after the "=" that wraps it.
+    return quopri.decodestring(_PADDED_WRAP.sub(b"=", leaf.get_payload(decode=True) or b""))
 
 
 def _usable_charset(leaf: EmailMessage, data: bytes) -> str | None:

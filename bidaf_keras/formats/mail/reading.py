@@ -20,7 +20,8 @@ def load(source: Source) -> Loaded:
     writer = TextWriter()
     unread: list[str] = []
     for subject, headers, parts in convert_apart(f"{__package__}.converter", source.data):
-        writer.add(_heading(subject or "(no subject)", _SUBJECT_LEVEL, headers))
+        # Without a heading of its own, a message would seem to be part of the one before.
+        writer.add(_heading(subject or ("(no subject)" if headers else ""), _SUBJECT_LEVEL, headers))
         for name, suffix, encoding, data in parts:
             if time.monotonic() > deadline:
                 raise Unreadable(PAST_LIMITS)
