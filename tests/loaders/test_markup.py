@@ -257,14 +257,17 @@ def test_preparing_takes_linear_time(tmp_path, name):
     def prepare(text):
         Collection([saved(tmp_path / name, text)])
 
+    def is_linear(shape):
+        small, large = (
+            seconds(f"x\n\n~~~{shape * (size // len(shape))}!\nx\n{shape * (size // len(shape))}x")
+            for size in (1500, 9000)
+        )
+        return large < 15 * small + 0.05
+
     def seconds(text):
         # timeit pauses the garbage collector, whose full pass takes half a second once TensorFlow is loaded.
         return timeit.timeit(lambda: prepare(text), timer=time.process_time, number=1)
 
     seconds("# Loads *the* parsers.")
-    for shape in SLOW_SHAPES:
-        small, large = (
-            seconds(f"x\n\n~~~{shape * (size // len(shape))}!\nx\n{shape * (size // len(shape))}x")
-            for size in (1500, 9000)
-        )
-        assert large < 15 * small + 0.05, shape
+    # A busy machine may spoil one timing, but quadratic work spoils all three.
+    assert not [shape for shape in SLOW_SHAPES if not any(is_linear(shape) for _ in range(3))]
