@@ -77,7 +77,8 @@ class Content:
             marker: A list's counter, which is shown but not read.
             label: An automatic number that people cite, such as a clause's, which is read too.
         """
-        if not self._words:
+        if not self._notes and not "".join(self._words).strip():  # as between most tags
+            self._words, self._last_script = [], None
             return
         notes_below = []
         for place, note in self._notes.items():

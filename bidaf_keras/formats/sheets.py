@@ -1,6 +1,6 @@
 """Finds the tables on a sheet, where people also put titles and notes, and leave gaps."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
@@ -118,7 +118,7 @@ def _is_above_the_header(rows: list[SheetRow]) -> bool:
     return is_sparse and _has_header(dict(enumerate(rest)))
 
 
-def _side_by_side(region: Sheet) -> Iterator[Sheet]:
+def _side_by_side(region: Sheet) -> list[Sheet]:
     """Parts tables that share rows. An empty column lies between them, and each has its own column of names."""
     used = sorted({column + more for row in region.values() for column in row for more in range(row[column].columns)})
     runs = [[column for _, column in run] for _, run in groupby(enumerate(used), lambda pair: pair[1] - pair[0])]
@@ -128,11 +128,12 @@ def _side_by_side(region: Sheet) -> Iterator[Sheet]:
         if len(left) > 1 and len(right) > 1 and all(_is_words(cell) and len(cell.text) > 1 for cell in names):
             starts.append(right[0])
     if len(starts) == 1:
-        yield region
-        return
-    for start, end in pairwise([*starts, used[-1] + 1] if used else []):
-        rows = {number: {at: cell for at, cell in row.items() if start <= at < end} for number, row in region.items()}
-        yield {number: row for number, row in rows.items() if row}
+        return [region]
+    parts: list[Sheet] = [{} for _ in starts]
+    for number, row in region.items():
+        for column, cell in row.items():
+            parts[bisect_right(starts, column) - 1].setdefault(number, {})[column] = cell
+    return parts
 
 
 def _rows(region: Sheet) -> list[list[Cell]]:

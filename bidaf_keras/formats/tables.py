@@ -72,7 +72,9 @@ class _Header:
         key = (slot.start, slot.end)
         if key not in self._names:
             levels = [level for row in self._rows if (level := _overlapping(row, slot))]
-            names = [" and ".join(one.cell.text.rstrip(":") for one in level) for level in levels]
+            names = [
+                " and ".join(one.cell.text[:_MAX_NAME_CHARACTERS].rstrip(":") for one in level) for level in levels
+            ]
             name = " ".join(names)[:_MAX_NAME_CHARACTERS]
             self._names[key] = name, [one.start for level in levels for one in level]
         return self._names[key]

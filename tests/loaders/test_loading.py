@@ -152,6 +152,9 @@ REFUSED = {
         "deeper",
     ),
     "deep.html": (lambda: "<div>" * 200_000, "deeper than the limit of 256"),
+    "deep-and-small.html": (lambda: "<div>" * 1000, "deeper than the limit of 256"),
+    "deep-equation.html": (lambda: "<math>" + "<mrow>" * 2000, "deeper than the limit of 256"),
+    "spans.html": (lambda: "<table><tr>" + "<td rowspan=0>a" * 1500 + "<tr><td>b" * 1500, "limit of 2,000,000"),
     "many.html": (lambda: "<p>" * (limits.MAX_ELEMENTS + 1), "limit of 2,000,000 tags"),
     "app.html": (lambda: "<div id=app></div><script src=app.js></script>", "no text until its scripts run"),
 }

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from email.message import EmailMessage
 from typing import Any, NamedTuple
 
-from bidaf_keras.formats.registry import suffix_of
+from bidaf_keras.formats.registry import BY_SUFFIX, suffix_of
 
 _NEXT_MESSAGE = re.compile(rb"^From \S* +\w{3},? [^\n]*\d\d:\d\d[^\n]*\n", re.MULTILINE)  # with the sender and the time
 _QUOTED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
@@ -90,6 +90,8 @@ def _part(leaf: Any) -> Part | None:
     suffix = suffix_of(name) or _SUFFIXES.get(kind, "")
     if not name and suffix not in (".txt", ".html"):
         name = kind
+    if suffix not in BY_SUFFIX:  # it will not be read, and films and photographs are most of a mailbox
+        data = b""
     encoding = _usable_charset(leaf, data)
     if str(leaf.get_param("format")).lower() == "flowed" and encoding:
         joint = "" if str(leaf.get_param("delsp")).lower() == "yes" else " "

@@ -1,10 +1,12 @@
 """Lines as they stand side by side on a page, whatever order they were drawn in, and the columns that they make."""
 
 from bisect import bisect_right, insort
+from itertools import pairwise
 from typing import NamedTuple
 
 from bidaf_keras.formats.pdf.lines import Phrase, PrintedLine
 
+MAX_COLUMNS = 30
 _SAME_BASELINE = 0.3  # ems
 
 
@@ -23,14 +25,19 @@ class Band(NamedTuple):
 
 
 def bands_of(lines: list[PrintedLine]) -> list[Band]:
+    """Empty if nothing stands beside anything else, as on most pages."""
+    runs_down = all(below.y - above.y >= _SAME_BASELINE * below.size for above, below in pairwise(lines))
+    if runs_down and all(len(line.phrases) == 1 for line in lines):
+        return []
     bands: list[Band] = []
     for order, line in sorted(enumerate(lines), key=lambda pair: pair[1].y):
         items = [Placed(phrase, line, order) for phrase in line.phrases]
         if bands and line.y - bands[-1].y < _SAME_BASELINE * line.size:
             bands[-1].items.extend(items)
-            bands[-1].items.sort(key=lambda item: item.phrase.left)
         else:
             bands.append(Band(line.y, line.size, items))
+    for band in bands:
+        band.items.sort(key=lambda item: item.phrase.left)
     return bands
 
 
@@ -45,7 +52,7 @@ class Columns:
         spans = list(self.spans)
         for _, left, right in (item.phrase for item in band.items):
             touched = [span for span in spans if span[0] < right and left < span[1]]
-            if len(touched) > 1:
+            if len(touched) > 1 or len(spans) > MAX_COLUMNS:
                 return False
             if touched:
                 spans.remove(touched[0])

@@ -13,9 +13,12 @@ import pypdfium2.raw as pdfium
 
 from bidaf_keras.formats.pdf import calls
 from bidaf_keras.formats.pdf.geometry import View
+from bidaf_keras.formats.pdf.phrases import Word
 
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|sfbx", re.IGNORECASE)
 _FIXED_WIDTH = re.compile(rb"mono|courier|consol|menlo|nimbusmon|cmtt|sftt", re.IGNORECASE)
+_LEFT, _TOP, _RIGHT, _BOTTOM = range(4)  # as in PDFium's FS_RECTF
+_ALONG_THE_LINE = ((_LEFT, _RIGHT), (_BOTTOM, _TOP), (_RIGHT, _LEFT), (_TOP, _BOTTOM))  # for each quarter turn
 _NAME_BYTES = ctypes.c_ulong(128)
 _SAMPLED_FOR_DIRECTION = 15
 
@@ -31,7 +34,7 @@ class Characters:
     """Each is known by its index in `text`. Calls into PDFium take most of a PDF's time, so their buffers are kept."""
 
     def __init__(self, page: pypdfium2.PdfPage) -> None:
-        self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self._edges, self._matrix = (ctypes.c_float * 4)(), pdfium.FS_MATRIX()
         self._name = ctypes.create_string_buffer(_NAME_BYTES.value)
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._list(page)
@@ -65,19 +68,22 @@ class Characters:
         calls.get_char_origin(self._raw, at, byref(self._x), byref(self._y))
         return view.point(self._x.value, self._y.value)[1]
 
-    def extents(self, spans: list[tuple[int, int]], view: View) -> list[tuple[float, float]]:
-        """The left and right of each run of characters."""
-        raw, box, pointer = self._raw, self._box, byref(self._box)
-        start_edge, end_edge = (("left", "right"), ("bottom", "top"), ("right", "left"), ("top", "bottom"))[view.turns]
-        origin, direction = view.point(0, 0)[0], 1 if view.turns < 2 else -1
-        extents = []
+    def on_page(self, spans: list[tuple[int, int]], view: View) -> list[Word]:
+        """Each run of characters with its left and right, unless it lies beside the page."""
+        text, raw, measure = self.text, self._raw, calls.get_char_box
+        edges, pointer = self._edges, byref(self._edges)
+        start_edge, end_edge = _ALONG_THE_LINE[view.turns]
+        origin, direction, width = view.point(0, 0)[0], 1 if view.turns < 2 else -1, view.width
+        words = []
         for start, end in spans:
-            calls.get_char_box(raw, start, pointer)
-            left = getattr(box, start_edge)
+            measure(raw, start, pointer)
+            left = origin + direction * edges[start_edge]
             if end - start > 1:
-                calls.get_char_box(raw, end - 1, pointer)
-            extents.append((origin + direction * left, origin + direction * getattr(box, end_edge)))
-        return extents
+                measure(raw, end - 1, pointer)
+            right = origin + direction * edges[end_edge]
+            if right > 0 and left < width:
+                words.append((text[start:end], left, right, start))
+        return words
 
 
 @lru_cache(maxsize=1000)

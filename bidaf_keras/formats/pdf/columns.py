@@ -14,6 +14,7 @@ _MIN_WORDS = 4  # on a line of running text
 _MIN_WRAPS = 4  # more than a table's first cell has
 _MOSTLY_WRAPPED = 0.4  # of a column's lines
 _MAX_COLUMNS = 4
+_MAX_COLUMN_LINES = 200
 _MAX_BLANK = 4  # ems across all columns
 
 
@@ -37,9 +38,9 @@ def _drawn_in_turn(page: list[PrintedLine]) -> Iterator[list[PrintedLine]]:
     leaps = [place for place in range(1, len(page)) if page[place - 1].y - page[place].y > _LEAP * page[place].size]
     start = 0
     for place in leaps:
-        first = page[place]
-        beside = [line for line in page[start:place] if line.y > first.y - first.size and _are_apart(line, first)]
-        edge = min(line.left for line in page[start:place]) + _INDENT * first.size
+        first, before = page[place], page[max(start, place - _MAX_COLUMN_LINES) : place]
+        beside = [line for line in before if line.y > first.y - first.size and _are_apart(line, first)]
+        edge = min(line.left for line in before) + _INDENT * first.size
         wraps = _count_wraps([line for line in beside if line.left < edge or line.left > first.right])
         is_tall = page[place - 1].y - first.y > _TALL_COLUMN * first.size
         if wraps >= _MIN_WRAPS or (len(leaps) == 1 and (wraps > 0 or is_tall)):

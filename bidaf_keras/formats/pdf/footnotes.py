@@ -48,7 +48,7 @@ def _is_below(line: PrintedLine, citing: PrintedLine, page: list[PrintedLine]) -
         return False
     if MARK.match(line.text):
         return True
-    beneath = [other for other in page if other.y > line.y and other.left < line.right and line.left < other.right]
+    beneath = (other for other in page if other.y > line.y and other.left < line.right and line.left < other.right)
     return line.size < _SMALLER * citing.size and all(other.size <= line.size for other in beneath)
 
 

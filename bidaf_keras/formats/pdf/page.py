@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -20,7 +19,8 @@ from bidaf_keras.formats.pdf.lines import Phrase, PrintedLine
 from bidaf_keras.formats.pdf.phrases import COLUMN_GAP, HYPHENS, Word, cut_into_phrases
 
 _LINE = re.compile(rf"[^\r\n{HYPHENS}]+[{HYPHENS}]?")
-_WORD = re.compile(r"[^\s\0\x01\x03-\x1f]+")
+_WORD = re.compile(r"(?:\. ){3,}+\.?(?<! )|[^\s\0\x01\x03-\x1f]+")  # a row of dots is measured as one
+_HAS_DIGIT = re.compile(r"[0-9]").search
 _DIGITS = re.compile(r"[0-9]+([A-Za-z]?)")
 
 _SAME_LINE = 0.6  # between baselines
@@ -31,13 +31,10 @@ _STRIKE_HEIGHTS = (0.15, 0.5)  # above the baseline
 _FIELD_TYPE = Type(10, 0, is_bold=False, is_code=False)
 
 
-@dataclass
 class _Line:
-    words: list[Word]
-    y: float
-    type: Type
-    is_joined: bool = False  # from several of PDFium's lines
-    has_field: bool = False
+    def __init__(self, words: list[Word], y: float, type: Type, has_field: bool = False) -> None:
+        self.words, self.y, self.type, self.has_field = words, y, type, has_field
+        self.is_joined = False  # from several of PDFium's lines
 
 
 class Page:
@@ -81,11 +78,7 @@ class Page:
             (size, turns, _, _), at = types[len(types) // 2]
             view = self._views[turns]
             y = characters.baseline(at, view)
-            words = [
-                (text[start:end], left, right, start)
-                for (start, end), (left, right) in zip(spans, characters.extents(spans, view), strict=True)
-                if right > 0 and left < view.width
-            ]
+            words = characters.on_page(spans, view)
             if words and 0 < y < view.height + size / 2:
                 is_bold, is_code = all(one.is_bold for one, _ in types), all(one.is_code for one, _ in types)
                 yield _Line(words, y, Type(size, turns, is_bold, is_code))
@@ -95,8 +88,10 @@ class Page:
         strikes = self._strikes(line) if self._rules or self._struck else []
         if strikes or line.is_joined:
             suspects: Iterable[int] = range(len(line.words))
+        elif not _HAS_DIGIT(self._characters.text, line.words[0][3], line.words[-1][3] + len(line.words[-1][0])):
+            return
         else:
-            suspects = [place for place, word in enumerate(line.words) if not word[0].isalpha()]
+            suspects = [place for place, word in enumerate(line.words) if _HAS_DIGIT(word[0])]
         respelled = {}
         for place in suspects:
             _, left, right, _ = word = line.words[place]
@@ -125,6 +120,8 @@ class Page:
         size = line.type.size
         lowest, highest = (line.y - height * size for height in _STRIKE_HEIGHTS)
         first, last = (bisect_left(self._rules, y, key=itemgetter(0)) for y in (highest, lowest))
+        if first == last and not self._struck:
+            return []
         drawn = [box for _, box in self._rules[first:last] if _keeps_to_words(box, line)]
         marked = [box for box in self._struck if box.top < (lowest + highest) / 2 < box.bottom]
         return [(box.left, box.right) for box in drawn + marked]
@@ -158,8 +155,9 @@ class Page:
                 return superscript if rise > 0 else subscript
             return superscript if rise > _SHIFT_IF_AS_LARGE else None
 
-        middles = [(start + end) / 2 for start, end in characters.extents([(one, one + 1) for one in own], view)]
-        kept = [one for one, x in zip(own, middles, strict=True) if not any(start < x < end for start, end in strikes)]
+        letters = characters.on_page([(one, one + 1) for one in own], view)
+        middles = {one: (start + end) / 2 for _, start, end, one in letters}
+        kept = [one for one, x in middles.items() if not any(start < x < end for start, end in strikes)]
         runs = [(script, "".join(characters.text[one] for one in run)) for script, run in groupby(kept, script_of)]
         return "".join(script(run) if script else run for script, run in runs)
 

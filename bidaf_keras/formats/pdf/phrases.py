@@ -1,8 +1,9 @@
-"""Cuts a page's lines where a gap may lie between columns. Unless a name says points, distances are in ems."""
+"""Cuts a page's lines where a gap may lie between columns. Thresholds are in ems."""
 
 import re
 from collections import defaultdict
 from itertools import pairwise
+from math import ceil, floor
 
 from bidaf_keras.formats.notation import TICKED, UNTICKED
 from bidaf_keras.formats.pdf.lines import Phrase
@@ -15,7 +16,6 @@ HYPHENS = "\ufffe\x02"
 COLUMN_GAP = 0.95
 _NARROW_GAP = 0.4  # wider than a space, and enough where other rows begin a cell at the same place
 _NEARBY = 8
-_ALIGNED_POINTS = 0.5
 
 # What belongs to the words after it, however far off they are.
 _LEADS_IN = re.compile(rf"[$£€¥•◦▪■‣·∙\uf0b7\uf0a7{TICKED}{UNTICKED}]")
@@ -26,18 +26,18 @@ def cut_into_phrases(lines: list[tuple[list[Word], float, float]]) -> list[list[
     """The phrases of each (words, baseline, size)."""
     gaps = [_gaps(words, size) for words, _, size in lines]
     cuts = [_sure_cuts(words, line_gaps) for (words, _, _), line_gaps in zip(lines, gaps, strict=True)]
-    cell_starts: dict[int, list[tuple[float, float]]] = defaultdict(list)  # (left, baseline), by whole points
+    cell_starts: dict[int, list[float]] = defaultdict(list)  # the baselines of those that begin at each half point
     for (words, y, _), line_gaps, places in zip(lines, gaps, cuts, strict=True):
         for place in line_gaps if places else ():  # any gap of a line that may be a row
-            cell_starts[round(words[place][1])].append((words[place][1], y))
+            for near in {floor(2 * words[place][1]), ceil(2 * words[place][1])}:
+                cell_starts[near].append(y)
 
     def begins_a_cell(left: float, y: float, size: float) -> bool:
-        others = [start for near in range(round(left) - 1, round(left) + 2) for start in cell_starts.get(near, ())]
-        return any(abs(x - left) < _ALIGNED_POINTS and 0 < abs(other - y) < _NEARBY * size for x, other in others)
+        return any(0 < abs(other - y) < _NEARBY * size for other in cell_starts.get(round(2 * left), ()))
 
     phrases = []
     for (words, y, size), line_gaps, places in zip(lines, gaps, cuts, strict=True):
-        if cell_starts:
+        if cell_starts and len(places) < len(line_gaps):
             places = [place for place in line_gaps if place in places or begins_a_cell(words[place][1], y, size)]
         phrases.append([_phrase(words[start:end]) for start, end in pairwise([0, *places, len(words)])])
     return phrases

@@ -6,10 +6,9 @@ from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from bidaf_keras.formats.headers import Shape, are_alike, shape_of
-from bidaf_keras.formats.pdf.bands import Band, Columns, Placed, bands_of
+from bidaf_keras.formats.pdf.bands import MAX_COLUMNS, Band, Columns, Placed, bands_of
 from bidaf_keras.formats.pdf.lines import Phrase, PrintedLine
 
-_MAX_COLUMNS = 30
 _MAX_ROW_GAP = 3.0
 _MAX_GAP_ABOVE_LONE_CELL = 2.0  # a lone phrase any further down is the text after the table
 _WRAP_GAP = 1.35  # the lines within a cell are closer than this
@@ -71,7 +70,7 @@ def with_tables(lines: list[PrintedLine], above: PrintedTable | None) -> Iterato
 def _table_from(bands: list[Band], start: int) -> tuple[list[Band], PrintedTable | None]:
     """The bands from this one on that keep to the same columns, and the table that they would make."""
     first = bands[start]
-    if not 2 <= len(first.items) <= _MAX_COLUMNS or all(item.line.is_code for item in first.items):
+    if not 2 <= len(first.items) <= MAX_COLUMNS or all(item.line.is_code for item in first.items):
         return [], None
     groups = _groups(first, bands[start + 1]) if start + 1 < len(bands) else None
     top = start + 1 if groups else start
@@ -84,7 +83,7 @@ def _table_from(bands: list[Band], start: int) -> tuple[list[Band], PrintedTable
         return [], None
     columns.spans = _merged_spans(run, columns)
     fewest_columns = groups[0] * groups[1] + 1 if groups else 2
-    if not fewest_columns <= len(columns.spans) <= _MAX_COLUMNS:
+    if not fewest_columns <= len(columns.spans) <= MAX_COLUMNS:
         return [], None
     rows = _rows(run, columns)
     if groups:

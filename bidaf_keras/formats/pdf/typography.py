@@ -23,6 +23,7 @@ _SAME_LINE = 0.6
 _INDENT = 0.8
 _LONGEST_WORD = 8  # a line that ends further from the margin had room for the next word
 _TAB_GAP = 3  # wider than justifying makes a space
+_EVEN_GAPS = 1.5  # the widest against the narrowest
 _WRAPPED_CHARACTERS = 30  # a shorter line may be a title or a cell
 _MAX_HEADING_CHARACTERS = 250
 _MARGIN_PERCENTILE = 0.9
@@ -111,7 +112,9 @@ def _stands_alone(line: PrintedLine) -> bool:
         return True
     if len(line.phrases) < 2 or line.is_code:
         return False
-    is_tabbed = len(line.phrases) > 2 or line.phrases[-1].left - line.phrases[-2].right > _TAB_GAP * line.size
+    gaps = [(after.left - before.right) / line.size for before, after in pairwise(line.phrases)]
+    is_justified = len(gaps) > 1 and max(gaps) < _EVEN_GAPS * min(gaps)
+    is_tabbed = max(gaps) > _TAB_GAP and not is_justified
     return is_tabbed and all(len(phrase.text) < _WRAPPED_CHARACTERS for phrase in line.phrases)
 
 

@@ -29,7 +29,7 @@ _TAG = re.compile(rf"<(?:!|(/?)({'|'.join(sorted(_WITHIN_WORDS | _BETWEEN_WORDS)
 _UNREAD_TAGS = ("script", "style", "nav", "head", "del", "s", "strike")
 _HIDING = re.compile(r"\shidden[\s>=]|display: ?none|line-through")
 _SCRIPTS = {"sup": superscript, "superscript": superscript, "sub": subscript, "subscript": subscript}
-_SPACE = f"{BARRIER} "
+_SPACE, _ROW_END = f"{BARRIER} ", f"{BARRIER}\n\n"
 # In plain text, a star or an underscore is mostly just that. So it is parsed only where marks are clearly paired.
 _PAIRED_MARKS = re.compile(
     r"[*_`<~](?:"
@@ -161,7 +161,8 @@ def _tag(source: str, start: int, end: int, open_tags: dict[str, tuple[int, int]
             yield opening, inside, _SPACE
     elif not closes and (name in _UNREAD_TAGS or name in _SCRIPTS or _HIDING.search(source, start, end)):
         open_tags[name] = start, end
-    yield start, end, BARRIER if name in _WITHIN_WORDS or not name else _SPACE
+    is_unspaced = name in _WITHIN_WORDS or not name
+    yield start, end, BARRIER if is_unspaced else _ROW_END if closes and name == "tr" else _SPACE
 
 
 def _code_marks(source: str, start: int, end: int, ticks: int) -> Iterator[Edit]:

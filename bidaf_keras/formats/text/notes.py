@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import pairwise
 
 from bidaf_keras.formats.layout import Block, Kind
 
@@ -17,12 +18,14 @@ def with_notes_in_place(blocks: list[Block], notes: Iterable[Marked], citations:
     """
     blocks = [block for block in blocks if block.pieces]
     ends = [block.pieces[-1].end for block in blocks]
+    unit_ends = _ends_of_units(blocks)
     first_cited = {label: offset for offset, label in reversed(list(citations))}
     followers: dict[int, list[int]] = {}
     for offset, label in notes:
         note = bisect_left(ends, offset + 1)
         if label in first_cited and note < len(blocks) and blocks[note].pieces[0].start >= offset:
-            citing = _end_of_unit(blocks, bisect_left(ends, first_cited[label]))
+            cited_in = min(note, bisect_left(ends, first_cited[label]))
+            citing = unit_ends[bisect_left(unit_ends, cited_in)]
             if citing < note:
                 followers.setdefault(citing, []).append(note)
     moved = {note for cited in followers.values() for note in cited}
@@ -35,11 +38,10 @@ def with_notes_in_place(blocks: list[Block], notes: Iterable[Marked], citations:
     return ordered
 
 
-def _end_of_unit(blocks: list[Block], place: int) -> int:
-    """A note comes after a whole table, and parts neither a term from its description nor a sentence from its code."""
-    while place + 1 < len(blocks):
-        kind, below = blocks[place].kind, blocks[place + 1].kind
-        if not (kind is Kind.TERM or below is Kind.CODE or kind is below is Kind.ROW):
-            break
-        place += 1
-    return place
+def _ends_of_units(blocks: list[Block]) -> list[int]:
+    """The blocks that a note may follow. It must not cut a table, a term's description or announced code off."""
+    is_parted = [
+        not (block.kind is Kind.TERM or below.kind is Kind.CODE or block.kind is below.kind is Kind.ROW)
+        for block, below in pairwise(blocks)
+    ]
+    return [place for place, may_follow in enumerate([*is_parted, True]) if may_follow]

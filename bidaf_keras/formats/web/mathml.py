@@ -2,16 +2,21 @@
 
 from selectolax.lexbor import LexborNode
 
+from bidaf_keras.formats.isolation import TOO_DEEP
+from bidaf_keras.formats.layout import Unreadable
+from bidaf_keras.formats.limits import MAX_NESTING
 from bidaf_keras.formats.notation import fraction, root, subscript, superscript
 
 _UNSEEN = ("annotation", "annotation-xml", "mphantom")
 
 
-def mathml_text(node: LexborNode) -> str:
+def mathml_text(node: LexborNode, depth: int = 0) -> str:
+    if depth > MAX_NESTING:
+        raise Unreadable(TOO_DEEP)
     tag = (node.tag or "").rpartition(":")[2]
     if tag in _UNSEEN:
         return ""
-    parts = [mathml_text(child) for child in node.iter() if child.is_element_node]
+    parts = [mathml_text(child, depth + 1) for child in node.iter() if child.is_element_node]
     match tag, parts:
         case "mtext", []:
             return node.text().replace("\n", " ")

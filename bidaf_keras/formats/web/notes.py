@@ -20,19 +20,22 @@ class Notes:
     Attributes:
         by_mark: For each link that is a note's mark, the note.
         moved: The notes, which are not to be read where they stand.
+        words: Those of the notes that have been read, since one may be cited many times.
     """
 
     def __init__(self, page: LexborHTMLParser) -> None:
         self.by_mark: dict[int, list[LexborNode]] = {}
         self.moved: set[int] = set()
+        self.words: dict[int, str] = {}
         self.is_being_read = False
         links = [link for link in page.css('a[href^="#"]:not(.headerlink)') if is_mark(link.text(strip=True))]
         if not links:
             return
         targets = {node.id or node.attributes.get("name"): node for node in reversed(page.css("[id], a[name]"))}
-        for link in links:
-            target = targets.get((link.attributes["href"] or "")[1:])
-            if target is not None and (note := _note_at(target)) and not self._is_in_a_note(link, note):
+        names = [(link.attributes["href"] or "")[1:] for link in links]
+        notes = {name: _note_at(targets[name]) for name in set(names) if name in targets}
+        for link, name in zip(links, names, strict=True):
+            if (note := notes.get(name)) and not self._is_in_a_note(link, note):
                 self.by_mark[link.mem_id] = note
                 self.moved.update(node.mem_id for node in note)
 

@@ -87,7 +87,7 @@ class _Reader:
         if tag == "br":
             self._content.write("\n")
         elif tag == "math":
-            self._content.write(mathml_text(node))
+            self._content.write(mathml_text(node, depth))
         elif tag in CONTROLS:
             self._content.write(f" {value} " if (value := shown_value(node)) else "")
         elif tag == "sup" or "vertical-align:super" in style:
@@ -117,10 +117,11 @@ class _Reader:
         note = self._notes.by_mark[mark.mem_id][-1]
         if self._notes.is_being_read:  # notes may cite each other
             return ""
-        self._notes.is_being_read = True
-        words = _OWN_MARK.sub("", self._line(note, depth))
-        self._notes.is_being_read = False
-        return words.strip()
+        if note.mem_id not in self._notes.words:
+            self._notes.is_being_read = True
+            self._notes.words[note.mem_id] = _OWN_MARK.sub("", self._line(note, depth)).strip()
+            self._notes.is_being_read = False
+        return self._notes.words[note.mem_id]
 
     def _line(self, node: LexborNode, depth: int) -> str:
         child = node.child

@@ -20,6 +20,7 @@ _VOID = frozenset("area base br col embed hr img input link meta param source tr
 _CLOSED_BY_NEXT = frozenset("a dd dt li option p td th tr".split())
 _ROW_GROUPS = frozenset("colgroup tbody tfoot thead".split())
 
+_FEW_TAGS = 5000  # parsed in a moment, however they nest
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*+)(?:[^<>]*+(?<=/)(>))?")
 _SCRIPT = re.compile(r"<script\b.*?(?:</script|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
 # A browser opens these again in every later paragraph if they are never closed, which can take any amount of memory.
@@ -31,12 +32,15 @@ _SELF_CLOSED = re.compile(rf"<((?!(?:{'|'.join(sorted(_VOID))})\b)[a-z][\w:-]*+)
 
 
 def parse(html: str, is_xml: bool = False) -> LexborHTMLParser:
-    if html.count("<") > MAX_ELEMENTS:
+    tags = html.count("<")
+    if tags > MAX_ELEMENTS:
         raise Unreadable(f"has more than the limit of {MAX_ELEMENTS:,} tags.")
     if is_xml or _XML.match(html):  # to an HTML parser, <script/> would swallow the page
         html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
     renamed = _STYLING.sub(_renamed, html)
-    if _is_too_deep(renamed):
+    left_open = renamed.count("<x-") - renamed.count("</x-")
+    is_harmless = tags <= _FEW_TAGS and left_open < MAX_NESTING / 2  # its depth is then judged as it is read
+    if not is_harmless and _is_too_deep(renamed):
         renamed = _STYLING.sub(r"<\1wbr", html)  # old pages leave hundreds of <font> open
         if _is_too_deep(renamed):
             raise Unreadable(TOO_DEEP)

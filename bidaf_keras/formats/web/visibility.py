@@ -40,6 +40,7 @@ _TITLES = frozenset("dt h1 h2 h3 h4 h5 h6 legend summary td th".split())
 
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CSS_PART = re.compile(r"([^{}]*+)([{}]|\Z)")
+_CLASS_MENTION = re.compile(r"\.([\w-]++)")
 _CLASS_SELECTOR = re.compile(r"[a-z0-9]*+\.([\w-]++)")
 
 
@@ -124,7 +125,7 @@ def _is_contents(listing: LexborNode) -> bool:
 def _class_styles(page: LexborHTMLParser) -> dict[str, str]:
     """What the page's own style sheets say of each plain class, if it strikes out, raises, lowers or hides."""
     css = _CSS_COMMENT.sub("", "".join(sheet.text() for sheet in page.css("style:not([media=print])"))).lower()
-    mentions = Counter(_CLASS_SELECTOR.findall(css)) if "{" in css else Counter()
+    mentions = Counter(_CLASS_MENTION.findall(css)) if "{" in css else Counter()
     has_scripts = bool(mentions) and page.css_first("script, [onclick]") is not None
     styles: dict[str, str] = {}
     open_rules: list[str] = []
