@@ -126,6 +126,10 @@ def test_a_wrapped_cell_and_figures_set_to_the_right(tmp_path):
     ]
 
 
+def test_the_text_just_beneath_a_table_is_no_row(tmp_path):
+    assert read(tmp_path, "a.pdf", pdf([*cells(PUMPS), (60, 250, "All are quiet.")])) == [*PUMP_ROWS, "All are quiet."]
+
+
 def test_a_header_of_two_rows(tmp_path):
     page = [(60, 184, "Route", *BOLD), (205, 184, "Weekday", *BOLD), (405, 184, "Sunday", *BOLD)]
     page += cells([["", "Out", "Back", "Out", "Back"], ["Isle", "7:10", "7:55", "9:30", "9:55"]])

@@ -11,14 +11,14 @@ from bidaf_keras.formats.grid import Cell
 from bidaf_keras.formats.notation import subscript, superscript
 from bidaf_keras.formats.office.formulas import cells_without_value
 from bidaf_keras.formats.office.number_formats import shown
-from bidaf_keras.formats.office.package import Package
+from bidaf_keras.formats.office.package import check_limits
 from bidaf_keras.formats.sheets import MAX_COLUMNS, Sheet, add_sheet, without_hidden
 
 _SCRIPTS = {"superscript": superscript, "subscript": subscript}
 
 
 def convert(data: bytes) -> Content:
-    Package(data)
+    check_limits(data)
     workbook = openpyxl.load_workbook(io.BytesIO(data), data_only=True, rich_text=True, keep_links=False)
     content = Content()
     for sheet in workbook.worksheets:

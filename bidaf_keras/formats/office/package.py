@@ -21,20 +21,24 @@ _PROLOGUE_BYTES = 2000
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
 
 
-class Package:
-    """Opening one checks it against the limits, so a library may then be given the same bytes."""
+def check_limits(data: bytes) -> None:
+    """Refuses a file before a parser, ours or a library's, is given it."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    parts = [part for part in archive.infolist() if _holds_text(part.filename)]
+    if sum(part.file_size for part in parts) > MAX_XML_BYTES:
+        raise Unreadable(_TOO_LARGE)
+    for part in parts:
+        with archive.open(part) as file:
+            if part.filename.endswith(".xml") and b"<!ENTITY" in file.read(_PROLOGUE_BYTES):
+                raise Unreadable("declares XML entities, which no such file needs.")
 
+
+class Package:
     def __init__(self, data: bytes) -> None:
+        check_limits(data)
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._names = set(self._archive.namelist())
         self._bytes_left = MAX_XML_BYTES
-        parts = [part for part in self._archive.infolist() if _holds_text(part.filename)]
-        if sum(part.file_size for part in parts) > MAX_XML_BYTES:
-            raise Unreadable(_TOO_LARGE)
-        for part in parts:
-            with self._archive.open(part) as file:
-                if b"<!ENTITY" in file.read(_PROLOGUE_BYTES) and part.filename.endswith(".xml"):
-                    raise Unreadable("declares XML entities, which no such file needs.")
 
     def __contains__(self, name: str) -> bool:
         return name in self._names

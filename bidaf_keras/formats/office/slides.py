@@ -17,7 +17,7 @@ from bidaf_keras.formats.grid import Cell
 from bidaf_keras.formats.layout import Kind
 from bidaf_keras.formats.notation import numeral, subscript, superscript
 from bidaf_keras.formats.office.equations import equation_text
-from bidaf_keras.formats.office.package import Element, Package, attribute, child, number, tag_of
+from bidaf_keras.formats.office.package import Element, attribute, check_limits, child, number, tag_of
 
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.VERTICAL_TITLE)
 _FURNITURE = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.SLIDE_NUMBER)
@@ -27,7 +27,7 @@ _TRUE = ("1", "true")
 
 
 def convert(data: bytes) -> Content:
-    Package(data)
+    check_limits(data)
     # pptx.Presentation would refuse a slide show, which differs only in its declared type.
     PartFactory.part_type_for[CONTENT_TYPE.PML_SLIDESHOW_MAIN] = PresentationPart
     presentation: Any = Presentation.open(io.BytesIO(data)).main_document_part.presentation

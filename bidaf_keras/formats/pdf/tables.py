@@ -86,6 +86,8 @@ def _table_from(bands: list[Band], start: int) -> tuple[list[Band], PrintedTable
     if not fewest_columns <= len(columns.spans) <= MAX_COLUMNS:
         return [], None
     rows = _rows(run, columns)
+    if len(rows) > 1 and [cell.lines for cell in rows[-1] if cell.lines] == [run[-1].items] and rows[-1][0].lines:
+        rows, end = rows[:-1], end - 1  # a lone line at the left begins the text after the table
     if groups:
         rows.insert(0, _group_row(first, *groups, columns))
     return bands[start:end], PrintedTable(rows, columns.spans, first.items[0].line.page)

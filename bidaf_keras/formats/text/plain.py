@@ -1,7 +1,7 @@
 """The blocks of plain text: manuals, manual pages, reStructuredText, and text extracted from other formats."""
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 from operator import attrgetter
 
 from bidaf_keras.formats.furniture import CONTENTS_TITLE, LEADER, Contents
@@ -25,16 +25,20 @@ def plain_layout(text: str, is_rst: bool = False) -> Layout:
     reader = _Reader(text)
     runs = _runs(without_markup(lines) if is_rst else iter(lines))
     items = list(_without_contents(runs, Contents(lambda: (line.text for line in lines))))
-    for item, following in pairwise([*items, []]):
+    for item, following in zip_longest(items, items[1:]):
         if isinstance(item, Known):
             reader.add(item.kind, item.lines, lead=item.lead)
         elif isinstance(item, ListTable):
             reader.add_list_table(item)
         else:
-            next_lines = following if isinstance(following, list) else getattr(following, "lines", [])
-            reader.read(item, next_lines[0] if next_lines else None)
+            reader.read(item, _first_line(following))
     blocks = with_notes_in_place(reader.blocks, *footnotes(text)) if is_rst and ".. [" in text else reader.blocks
     return Layout(blocks, pages if len(pages) > 1 else ())
+
+
+def _first_line(item: Run | Known | ListTable | None) -> Line | None:
+    lines = item.lines if isinstance(item, Known) else item if isinstance(item, list) else []
+    return lines[0] if lines else None
 
 
 def _runs(items: Iterator[Line | Known | ListTable]) -> Iterator[Run | Known | ListTable]:
