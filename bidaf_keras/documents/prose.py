@@ -17,6 +17,7 @@ from bidaf_keras.text.tokens import is_blank
 # In a block of several lines only one that follows a prompt is surely a command.
 _PROMPTED = re.compile(r"^[ \t\xa0]*+[$#] ([^\0-\x1f]{0,100}[^\0- ])[ \t\r]*$", re.MULTILINE)
 _LONE_LINE = re.compile(r"\A\s*+(?:[$#] )?+([^\0-\x1f]{0,100}[^\0- ])\s*\Z")
+_LONGEST_VALUE = 20  # characters
 _MAY_BE_A_BOX = ("☐", "☑", "☒", "[ ]", "[x]", "[X]")
 
 
@@ -55,6 +56,9 @@ def write_prose(text: str, layout: Layout) -> Prose:
     commands: list[tuple[int, int]] = []
     for above, block in zip([None, *blocks], blocks, strict=False):
         link = _link(text, above, block) if above else None
+        if above and not link and parts[-1].kind is block.kind is Kind.TERM and _is_bare_value(text, above):
+            writer.write([added(".", above.pieces[-1].end)])  # or the model takes the list for one sentence
+            parts[-1] = parts[-1]._replace(end=writer.length)
         if above:
             writer.write([added(link or "\n\n", block.pieces[0].start)])
         start = writer.length
@@ -78,6 +82,12 @@ def _link(text: str, above: Block, block: Block) -> str | None:
         return None
     is_punctuated = one_line(read(text, above.pieces)).endswith((":", ".", ","))
     return f"{BARRIER} " if is_punctuated else f"{BARRIER}: "
+
+
+def _is_bare_value(text: str, description: Block) -> bool:
+    """As "46 cm" is, after "Height"."""
+    words = one_line(read(text, description.pieces))
+    return description.kind is not Kind.CODE and len(words) <= _LONGEST_VALUE and words[-1:].isalnum()
 
 
 def _mended(text: str, pieces: list[Piece], mender: Mender) -> list[Piece]:

@@ -31,7 +31,7 @@ PROSE = {
     "hidden-main.html": ["Real text.", "Old"],
     "hidden-text.docx": ["The fee is 500 pounds."],
     "html-accordion-lost.html": ["Refunds take ten days."],
-    "html-definition-list.html": ["TERM Cable length: 180 cm"],
+    "html-definition-list.html": ["TERM Cable length: 180 cm."],
     "html-meta-charset.html": ["The coach tour ends in Łódź after three days."],
     "many-tbodies.html": ["The warranty lasts two years."],
     "minus-sign-dropped.txt": ["The freezer must be kept at -18 °C. Its door seal lasts 5 years."],
@@ -105,6 +105,7 @@ def test_the_page(name, words, page):
 @pytest.mark.parametrize(
     ("name", "question", "expected"),
     [
+        ("html-definition-list.html", "What is the cable length?", "180 cm"),
         ("pdf-form-values.pdf", "What is the main crop?", "runner beans"),
         ("pdf-table-two-pages.pdf", "What is the berth fee of Gannet?", "580 pounds"),
         ("superscript-fused.docx", "How many switching cycles is the relay rated for?", "10⁶"),
