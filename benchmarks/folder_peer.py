@@ -20,7 +20,7 @@ from bidaf_keras.text.tokens import Tokenized
 
 _RERANKED = 30
 _READ = 3
-_RERANKER_WEIGHT = 1.0
+_RERANKER_WEIGHT = 1.0  # the best of six on the tuning part
 
 
 class FolderPeer:

@@ -75,7 +75,7 @@ class Bench:
     def _measure(self, name: str, settings: ChoiceSettings) -> Figures:
         rows = []
         for trial, request, logits in self._read[name]:
-            lowest = request.hits[0].score - settings.margin
+            lowest = -math.inf if request.found.respelt else request.hits[0].score - settings.margin
             hits = [hit for hit in request.hits[: settings.passages] if hit.score >= lowest]
             narrowed = request._replace(found=request.found._replace(hits=hits), settings=settings)
             [best] = best_candidates(narrowed, logits[: len(hits)], self._config, k=1)
