@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.encoders import write_checkpoint
 from tests.helpers import ROOT, python
 
 
@@ -28,3 +29,18 @@ def test_the_doubtful_answers_come_first():
     lines = python("examples/review_doubtful.py", "examples/questions.csv").stdout.splitlines()
     scores = [float(line.split()[0]) for line in lines]
     assert len(scores) == 5 and scores == sorted(scores) and scores[0] < scores[-1]
+
+
+@pytest.mark.slow
+def test_an_encoder_is_added(tmp_path):
+    checkpoint = write_checkpoint(tmp_path / "bert")
+    output = python("examples/add_an_encoder.py", "examples/questions.csv", checkpoint, tmp_path / "model").stdout
+    assert "1.7" in output.splitlines()[-1]
+    assert {"model.onnx", "piece_table.bin"} <= {path.name for path in (tmp_path / "model").iterdir()}
+
+
+@pytest.mark.slow
+def test_an_own_model_is_scored_as_it_learns():
+    output = python("examples/own_model.py", "examples/questions.csv").stdout
+    scores = [float(score) for score in re.findall(r"val_f1: ([\d.]+)", output)]
+    assert len(scores) == 20 and scores[-1] > scores[0] + 20

@@ -14,8 +14,9 @@ from bidaf_keras.data.scoring import check_labelled, score_answers
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.fitting.callbacks import AddsLogs
 from bidaf_keras.network import weight_values
-from bidaf_keras.runtimes.keras_runtime import KerasRuntime
-from bidaf_keras.runtimes.loading import read_model
+from bidaf_keras.runtimes.keras_runtime import KerasRuntime, OwnModelRuntime
+from bidaf_keras.runtimes.loading import is_own_model, read_model
+from bidaf_keras.runtimes.runtime import Runtime
 from bidaf_keras.storage.model_data import ModelData
 
 
@@ -23,7 +24,8 @@ class SpanScores(AddsLogs):
     """A callback that logs `val_f1` and `val_exact_match` after each epoch: the percentages of `bidaf evaluate`.
 
     `BiDAF.fit` runs it ahead of other callbacks, so `EarlyStopping`, `ModelCheckpoint` and `TensorBoard` see
-    them wherever it is listed. Higher is better, so give those `mode="max"`.
+    them wherever it is listed. For a Keras model of your own, list it first. Higher is better, so give those
+    `mode="max"`.
 
     >>> examples = [Example("Who won?", "Ann Reed won.", ("Ann Reed",))]
     >>> model = BiDAF(BiDAFConfig(hidden_size=4), Vocabulary.from_examples(examples))
@@ -44,12 +46,16 @@ class SpanScores(AddsLogs):
         check_labelled(self._examples)
 
     def on_train_begin(self, logs: Any = None) -> None:
-        self._scorer = Scorer(read_model(self.model), self._examples)
+        if is_own_model(self.model):
+            runtime = OwnModelRuntime(self.model)
+            self._score = lambda: _scores(runtime, self._examples)
+        else:
+            scorer = Scorer(read_model(self.model), self._examples)
+            self._score = lambda: scorer.scores(weight_values(self.model))
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
         if logs is not None:
-            scores = self._scorer.scores(weight_values(self.model))
-            logs.update({f"val_{name}": value for name, value in scores.items()})
+            logs.update({f"val_{name}": value for name, value in self._score().items()})
 
 
 class Scorer:
@@ -61,7 +67,11 @@ class Scorer:
 
     def scores(self, weights: dict[str, np.ndarray]) -> dict[str, float]:
         self._runtime.set_weights(weights)
-        with true_float32():
-            answers = predict(Reader(SpanFinder(self._runtime)), self._examples)
-        scores = score_answers(answers, self._examples)
-        return {name: scores[name] for name in ("exact_match", "f1")}
+        return _scores(self._runtime, self._examples)
+
+
+def _scores(runtime: Runtime, examples: list[Example]) -> dict[str, float]:
+    with true_float32():
+        answers = predict(Reader(SpanFinder(runtime)), examples)
+    scores = score_answers(answers, examples)
+    return {name: scores[name] for name in ("exact_match", "f1")}

@@ -18,7 +18,7 @@ from tests.helpers import ROOT
 from tests.make_format_fixtures import CALIBRATION, PAIR, fine_tuning
 
 NEWEST = ROOT / f"tests/formats/{layout.FORMAT_VERSION}"
-STEPS = {"1": 3, "2": 4}  # the second run has negatives too
+STEPS = {"1": 3, "2": 4, "3": 4}  # the later runs have negatives too
 RUNTIMES = {
     "model folder": lambda folder: Reader.load(folder / "model").finder.runtime,
     "weights": lambda folder: KerasRuntime(model_data(BiDAF.load(folder / "model"))),
@@ -42,6 +42,12 @@ def test_a_stored_model_gives_its_logits(stored, kind):
     np.testing.assert_allclose(logits, json.loads((stored / "logits.json").read_text()), atol=1e-5)
 
 
+@pytest.mark.parametrize("kind", RUNTIMES)
+@pytest.mark.parametrize("version", range(3, layout.FORMAT_VERSION + 1))
+def test_a_stored_model_with_an_encoder_gives_its_logits(version, kind):
+    test_a_stored_model_gives_its_logits(ROOT / f"tests/formats/{version}/encoder", kind)
+
+
 @pytest.mark.slow
 def test_stored_labels_and_a_stored_checkpoint_finish_their_run(stored, tmp_path, caplog):
     caplog.set_level("INFO", "bidaf_keras")
@@ -56,6 +62,7 @@ def test_stored_labels_and_a_stored_checkpoint_finish_their_run(stored, tmp_path
     [
         ("model", "weights.npz", BiDAF.load),
         ("model", "word_table.bin", Reader.load),
+        ("encoder/model", "pieces.txt", Reader.load),
         ("model", "bidaf.json", Reader.load),
         ("export/onnx", "model.onnx", Reader.load),
         ("export/saved_model/1", "saved_model.pb", Reader.load),
