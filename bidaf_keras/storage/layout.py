@@ -8,7 +8,8 @@ from bidaf_keras.version import __version__
 
 FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parents[1] / "pretrained"
-NAMED_MODELS = {"bundled": BUNDLED, "deep": BUNDLED / "deep"}  # those that come with the package
+# The models that come with the package. A model folder inside the bundled one goes by its own name.
+NAMED_MODELS = {"bundled": BUNDLED} | {path.parent.name: path.parent for path in BUNDLED.glob("*/bidaf.json")}
 
 MANIFEST = "bidaf.json"
 SAVED_MODEL_MANIFEST = f"assets.extra/{MANIFEST}"
@@ -22,7 +23,7 @@ LEARNING_CURVE = "learning_curve.png"
 
 
 def is_named_model(name: object) -> bool:
-    """A path never is, so `Path("deep")` and "./deep" are a folder of the user's."""
+    """A path never is, so `Path("bundled")` and "./bundled" are a folder of the user's."""
     return isinstance(name, str) and name in NAMED_MODELS
 
 

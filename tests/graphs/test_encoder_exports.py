@@ -89,7 +89,7 @@ def test_one_onnx_file_takes_a_padded_batch_of_windows(tmp_path, activation):
 def test_a_compact_folder_answers_in_int8_under_its_name_and_loads_in_keras(tmp_path, monkeypatch):
     model = encoder_model(write_checkpoint(tmp_path / "bert"))
     save_compact(model_data(model), tmp_path / "compact")
-    monkeypatch.setitem(layout.NAMED_MODELS, "deep", tmp_path / "compact")
+    monkeypatch.setitem(layout.NAMED_MODELS, "second", tmp_path / "compact")
     graph = onnx.load(tmp_path / "compact/model.onnx", load_external_data=False).graph
     nodes = Counter(node.op_type for node in graph.node)
     assert (nodes["QAttention"], nodes["DynamicQuantizeLSTM"]) == (LAYERS, 2) and nodes["MatMulInteger"] >= 3 * LAYERS
@@ -98,8 +98,8 @@ def test_a_compact_folder_answers_in_int8_under_its_name_and_loads_in_keras(tmp_
 
     inputs = model_inputs(PAIRS[1:2], model.vocabulary)
     expected = model(inputs)["start"]
-    np.testing.assert_allclose(BiDAF.load("deep")(inputs)["start"], expected, atol=0.01)
-    [quantized] = Reader.load("deep").finder.runtime.run(inputs, ["start"])
+    np.testing.assert_allclose(BiDAF.load("second")(inputs)["start"], expected, atol=0.01)
+    [quantized] = Reader.load("second").finder.runtime.run(inputs, ["start"])
     assert np.corrcoef(quantized[0], expected[0])[0, 1] > 0.99
 
     frameworks = "{'keras', 'tensorflow', 'onnx', 'safetensors'} & set(sys.modules)"
