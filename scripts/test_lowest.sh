@@ -12,7 +12,9 @@ uv pip install --quiet --python "$venv" --requirements "$venv/lowest.txt" --edit
     hypothesis langchain-tests pandas pytest pytest-xdist python-docx reportlab
 unset PYTHONDONTWRITEBYTECODE
 
-[ $# -gt 0 ] || set -- --numprocesses 2 --dist loadfile -m "not slow" \
+# The tests that are left out by name need the `train` extra, or only compare times.
+[ $# -gt 0 ] || set -- --numprocesses 2 --dist loadfile \
+    -k "not (one_message and (train or export)) and not linear_time" --ignore tests/text/test_pieces.py \
     tests/cli tests/documents tests/integrations tests/loaders tests/retrieval tests/text \
     tests/answering/test_reader.py tests/data/test_downloads.py tests/data/test_layouts.py tests/data/test_reading.py \
     tests/runtimes tests/server/test_access.py tests/server/test_answers.py tests/server/test_command.py

@@ -51,8 +51,9 @@ class Reader:
         """Load a model.
 
         Args:
-            model: "bundled", a model folder, an export, a .keras file, a `BiDAF` model in memory, or the REST address
-                of a TF Serving server. A list of them is an ensemble, which averages their logits.
+            model: "bundled", a model folder, an export, a .keras file, or the REST address of a TF Serving server.
+                Or a model in memory: a `BiDAF`, or your own Keras model with a `vocabulary` attribute.
+                A list of them is an ensemble, which averages their logits.
             threads: How many batches `answer_many` runs at once; by default one for each core.
             provider: Where ONNX Runtime computes: "cpu", "cuda", or "auto" for CUDA where it works.
             timeout: Seconds to wait for a server's reply, in each attempt.

@@ -53,7 +53,7 @@ class BiDAFReader:
     ) -> None:
         if unknown := sorted(ignored.keys() - _IGNORED):
             raise TypeError(f"A BiDAFReader takes no argument {unknown[0]!r}.")
-        self.model = os.fspath(model) if isinstance(model, str | os.PathLike) else list(map(os.fspath, model))
+        self.model = os.fspath(model) if isinstance(model, str | os.PathLike) else [os.fspath(one) for one in model]
         self.top_k = top_k
         self.score_threshold = score_threshold
         self.no_answer = no_answer
