@@ -1,6 +1,6 @@
 """Let several models answer as one, and fit that ensemble's score on your own labelled questions.
 
-python examples/ensemble.py "How long is the warranty?" examples/handbook --model bundled --model deep
+python examples/ensemble.py "How long is the warranty?" examples/handbook --model bundled --model my-model
 """
 
 import argparse

@@ -2,13 +2,11 @@
 
 import dataclasses
 import json
-from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks import question_sets
 from bidaf_keras import read_examples
 from bidaf_keras.answering.calibration import Trial, calibration_trials, fit_on_trials
-from bidaf_keras.answering.ensemble import BUNDLED_FIT, Ensemble
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.data.augmentation import keywords_only
 from bidaf_keras.storage import layout
@@ -31,28 +29,19 @@ def trials_by_set(data: Path, root: Path) -> dict[str, list[Trial]]:
     return sets
 
 
-def calibrate(folders: Sequence[Path], data: Path, root: Path, cache: Path, most: int | None = None) -> None:
-    """Each model folder gets its fit. With several, the fit of their ensemble is written too."""
+def calibrate(folder: Path, data: Path, root: Path, cache: Path, most: int | None = None) -> None:
     sets = {name: tuning_trials.thinned(trials, most) for name, trials in trials_by_set(data, root).items()}
     sets["folders"] *= _FOLDER_REPEATS
-    trials = [trial for of_set in sets.values() for trial in of_set]
-    runtimes = [tuning_trials.RememberingRuntime(folder, cache) for folder in folders]
-    for folder, runtime in zip(folders, runtimes, strict=True):
-        runtime.calibration = fit_on_trials(SpanFinder(runtime), trials)
-        runtime.save()
-        path = folder / layout.MANIFEST
-        _write(path, json.loads(path.read_bytes()) | {"calibration": runtime.calibration})
-    if len(runtimes) > 1:
-        together = fit_on_trials(SpanFinder(Ensemble(runtimes)), trials)
-        _write(BUNDLED_FIT, {"members": [runtime.calibration for runtime in runtimes], "calibration": together})
-
-
-def _write(path: Path, content: dict) -> None:
-    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+    runtime = tuning_trials.RememberingRuntime(folder, cache)
+    calibration = fit_on_trials(SpanFinder(runtime), [trial for trials in sets.values() for trial in trials])
+    runtime.save()
+    path = folder / layout.MANIFEST
+    manifest = json.loads(path.read_bytes()) | {"calibration": calibration}
+    path.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
     parser = tuning_trials.argument_parser(__doc__)
-    parser.add_argument("--model", type=Path, action="append", help="a model folder; give both for their ensemble")
+    parser.add_argument("--model", type=Path, default=layout.BUNDLED, help="a model folder")
     arguments = parser.parse_args()
-    calibrate(arguments.model or [layout.BUNDLED], arguments.data, arguments.root, arguments.cache, arguments.most)
+    calibrate(arguments.model, arguments.data, arguments.root, arguments.cache, arguments.most)

@@ -14,6 +14,7 @@ from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.answering.problems import problem
 from bidaf_keras.answering.requests import Context
 from bidaf_keras.answering.scores import features
+from bidaf_keras.answering.settings import settings_for
 from bidaf_keras.data.examples import Example, with_heading
 from bidaf_keras.data.scoring import check_labelled, score_answer
 from bidaf_keras.documents.document import MAX_DOCUMENT_CHARACTERS, Document
@@ -60,6 +61,7 @@ def fit_calibration(finder: SpanFinder, examples: Sequence[Example]) -> Calibrat
 
 def fit_on_trials(finder: SpanFinder, trials: Sequence[Trial]) -> Calibration:
     """On each trial's first few answers, so that the later ones get honest scores too."""
+    finder = SpanFinder(finder.runtime, finder.threads, settings_for(finder.runtime.config))  # as after the fit
     rows: list[dict[str, float]] = []
     outcomes: list[bool] = []
     found = finder.find_many(((trial.question, trial.context) for trial in trials), _ANSWERS_A_TRIAL)

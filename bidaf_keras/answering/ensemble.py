@@ -1,11 +1,7 @@
 """Several models that answer as one."""
 
-import json
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +9,6 @@ from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.runtime import Logits, Pair, Runtime, TokenIdRuntime
 from bidaf_keras.storage.model_data import Calibration
-
-# The fit for the two bundled models together, which scripts/calibrate_bundled.py writes.
-BUNDLED_FIT = Path(__file__).with_name("ensemble.json")
 
 _MUST_MATCH = {
     "headings": "they read different texts",
@@ -40,7 +33,7 @@ class Ensemble(Runtime):
         _check_alike(configs)
         # The slowest member decides how many passages are read.
         self.config = max(configs, key=lambda config: (bool(config.encoder), config.max_answer_tokens))
-        self.calibration = self._own_calibration or _joint_calibration([one.calibration for one in self.members])
+        self.calibration = self._own_calibration or _mean_calibration([one.calibration for one in self.members])
 
     def logits(self, pairs: Sequence[Pair]) -> list[Logits]:
         by_member = [member.logits(pairs) for member in self.members]
@@ -71,18 +64,10 @@ def _check_alike(configs: list[BiDAFConfig]) -> None:
             )
 
 
-def _joint_calibration(calibrations: list[Calibration | None]) -> Calibration | None:
-    """The bundled pair's own fit, or else the mean of the members' weights. A fit is known by its members' fits."""
+def _mean_calibration(calibrations: list[Calibration | None]) -> Calibration | None:
+    """The mean of the members' weights, if each has some."""
     known = [calibration for calibration in calibrations if calibration]
     if len(known) < len(calibrations):
         return None
-    fit = _bundled_fit()
-    if len(known) == len(fit["members"]) and all(member in known for member in fit["members"]):
-        return fit["calibration"]
     names = dict.fromkeys(name for calibration in known for name in calibration)
     return {name: fmean(calibration.get(name, 0.0) for calibration in known) for name in names}
-
-
-@cache
-def _bundled_fit() -> dict[str, Any]:
-    return json.loads(BUNDLED_FIT.read_bytes())

@@ -23,6 +23,8 @@ class Evidence(NamedTuple):
     log_rank_share: float  # of its passage, among those read, by the ranking alone
     size: float  # of all that was searched, on a log scale: 0 for a text that is read whole, about 1 for a large manual
     later: float  # 1 for any answer but the first
+    # Where a word was respelt: `log_share` and `log_rank_share` as they would be with no ranking. It has no weight.
+    unranked_shares: tuple[float, float] | None = None
 
 
 def evidence_for(found: ScoredSpan, rivals: list[ScoredSpan], request: Request, is_first: bool) -> Evidence:
@@ -31,11 +33,10 @@ def evidence_for(found: ScoredSpan, rivals: list[ScoredSpan], request: Request, 
     allies = [rival for rival in rivals if rival.reading is reading or rival.agrees_with(found)]
     log_share = log_sum([ally.score for ally in allies]) - log_sum([rival.score for rival in rivals])
     log_rank_share = reading.hit.score - log_sum([rival.reading.hit.score for rival in rivals])
+    unranked_shares = None
     if request.found.respelt:
-        # The ranking searched for a word that was not asked. That may find a passage, but must not vouch for it.
         by_model_alone = log_sum([ally.logit for ally in allies]) - log_sum([rival.logit for rival in rivals])
-        log_share = min(log_share, by_model_alone)
-        log_rank_share = min(log_rank_share, -math.log(len(rivals)))
+        unranked_shares = by_model_alone, -math.log(len(rivals))
     return Evidence(
         log_probability=logit - reading.relevance,
         logit=logit,
@@ -46,4 +47,5 @@ def evidence_for(found: ScoredSpan, rivals: list[ScoredSpan], request: Request, 
         log_rank_share=log_rank_share,
         size=math.log1p(request.searched_characters / _PASSAGE_CHARACTERS) / 10,
         later=float(not is_first),
+        unranked_shares=unranked_shares,
     )

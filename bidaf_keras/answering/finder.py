@@ -35,7 +35,7 @@ class SpanFinder:
     @property
     def settings(self) -> ChoiceSettings:
         """Looked up each time, since a server may move to another model."""
-        return self._settings or settings_for(self.runtime.config)
+        return self._settings or settings_for(self.runtime.config, self.runtime.calibration)
 
     def request(self, question: str, context: Context, k: int = 1) -> Request:
         return make_request(question, context, self.runtime.config, self.settings, k)

@@ -7,6 +7,15 @@ from bidaf_keras.storage.model_data import Calibration
 
 
 def score(evidence: Evidence, calibration: Calibration | None) -> float:
+    """A respelt word may find a passage, but must not vouch for it. So the ranking can then only lower the score."""
+    chance = _chance(evidence, calibration)
+    if evidence.unranked_shares is None:
+        return chance
+    log_share, log_rank_share = evidence.unranked_shares
+    return min(chance, _chance(evidence._replace(log_share=log_share, log_rank_share=log_rank_share), calibration))
+
+
+def _chance(evidence: Evidence, calibration: Calibration | None) -> float:
     """Without a calibration, the span's own probability, which is overconfident."""
     if calibration is None:
         return min(1.0, math.exp(evidence.log_probability + evidence.log_share))
@@ -21,6 +30,7 @@ def features(evidence: Evidence) -> dict[str, float]:
     as `size.NAME` and `later.NAME`, multiplied by those two (an interaction term).
     """
     plain = {"bias": 1.0, **evidence._asdict()}
+    del plain["unranked_shares"]
     factors = {name: plain.pop(name) for name in ("size", "later")}
     products = {f"{case}.{name}": factor * plain[name] for case, factor in factors.items() if factor for name in plain}
     return plain | products

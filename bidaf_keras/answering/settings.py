@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from bidaf_keras.config import BiDAFConfig
+from bidaf_keras.storage.model_data import Calibration
 
 
 class ChoiceSettings(NamedTuple):
-    """Weights are in logits. The defaults are for models without `headings`, whose calibrations rest on them."""
+    """Weights are in logits. The defaults are those of release 0.2, whose calibrations rest on them."""
 
     # Which passages are read
     passages: int = 8
@@ -30,15 +31,18 @@ class ChoiceSettings(NamedTuple):
 
 # Without the relevance loss, logits from different passages hardly compare, so the ranking must weigh in more.
 _PLAIN = ChoiceSettings(passages=3, margin=math.inf, ranking_weight=2.0)
-_WITH_RELEVANCE = ChoiceSettings()
-# scripts/fit_choice.py fits these two, on the bundled models.
-_WITH_HEADINGS = ChoiceSettings(passages=10, margin=math.inf)
-_WITH_ENCODER = ChoiceSettings(passages=12, margin=math.inf)
+_OLDER = ChoiceSettings()
+# Fitted by scripts/fit_choice.py on the bundled model. More passages, or a wider margin, gained 0.1 points at most.
+_WITH_RELEVANCE = ChoiceSettings(margin=4.0, relevance_weight=2.0, ranking_weight=3.0, extent_temperature=3.0)
+# These two are not fitted. A model that learned to choose among passages should need less help, and can read more.
+_WITH_HEADINGS = ChoiceSettings(passages=10, margin=math.inf, sentence_weight=0.5)
+_WITH_ENCODER = ChoiceSettings(passages=12, margin=math.inf, sentence_weight=0.0, command_weight=0.0)
 
 
-def settings_for(config: BiDAFConfig) -> ChoiceSettings:
+def settings_for(config: BiDAFConfig, calibration: Calibration | None = None) -> ChoiceSettings:
+    """A calibration from before the evidence `log_within` keeps the settings that it was fitted with."""
     if not config.relevance:
         return _PLAIN
-    if not config.headings:
-        return _WITH_RELEVANCE
-    return _WITH_ENCODER if config.encoder else _WITH_HEADINGS
+    if config.headings:
+        return _WITH_ENCODER if config.encoder else _WITH_HEADINGS
+    return _OLDER if calibration and "log_within" not in calibration else _WITH_RELEVANCE

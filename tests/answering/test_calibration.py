@@ -39,7 +39,7 @@ def test_a_later_answer_that_is_often_right_scores_so(reader):
 
 
 def test_an_older_calibration_keeps_its_meaning():
-    evidence = Evidence(*np.ones(len(Evidence._fields)))._replace(logit=3.0)
+    evidence = Evidence(*np.ones(len(Evidence._fields)))._replace(logit=3.0, unranked_shares=None)
     assert score(evidence, {"bias": -1.0, "logit": 0.5}) == pytest.approx(1 / (1 + np.exp(-0.5)))
 
 

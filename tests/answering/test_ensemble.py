@@ -4,7 +4,6 @@ import pickle
 import pytest
 
 from bidaf_keras import BiDAFError, Reader
-from bidaf_keras.answering import ensemble
 from bidaf_keras.answering.ensemble import Ensemble
 from bidaf_keras.answering.explanation import render_explanation
 from bidaf_keras.answering.finder import SpanFinder
@@ -20,14 +19,12 @@ def test_it_gives_what_both_members_find_likely():
     assert [reader.answer("Which?", "red blue green").answer for reader in readers] == ["red", "green", "blue"]
 
 
-def test_its_calibration_is_a_known_fit_or_else_the_mean(monkeypatch):
+def test_its_calibration_is_its_own_or_else_the_mean():
     first, second = {"bias": 1.0, "logit": 2.0}, {"bias": 3.0}
     members = [Scripted(calibration=first), Scripted(calibration=second)]
     assert Ensemble(members).calibration == {"bias": 2.0, "logit": 1.0}
     assert Ensemble([*members, Scripted()]).calibration is None
-    monkeypatch.setattr(ensemble, "_bundled_fit", lambda: {"members": [second, first], "calibration": {"bias": 7.0}})
-    assert Ensemble(members).calibration == {"bias": 7.0}
-    assert Ensemble([members[0], members[0]]).calibration == first
+    assert Ensemble(members, {"bias": 7.0}).calibration == {"bias": 7.0}
 
 
 @pytest.mark.parametrize("setting", ["headings", "no_answer", "relevance"])

@@ -32,5 +32,7 @@ def test_only_a_model_with_headings_reads_an_examples_heading():
 
 
 def test_older_models_keep_the_settings_that_their_scores_were_fitted_with():
-    assert settings_for(BiDAFConfig(relevance=True))[:6] == (8, 3.3, 1.0, 1.5, 1.0, 3.0)
+    older = SpanFinder(Scripted(calibration={"bias": 0.0, "log_share": 1.0}, relevance=True))
+    assert older.settings[:6] == (8, 3.3, 1.0, 1.5, 1.0, 3.0)
+    assert older.settings != settings_for(BiDAFConfig(relevance=True), {"bias": 0.0, "log_within": 1.0})
     assert settings_for(BiDAFConfig())[:4] == (3, float("inf"), 1.0, 2.0)
