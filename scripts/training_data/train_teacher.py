@@ -17,7 +17,7 @@ from scripts.training_data.wrong_passages import NO_PASSAGE, wrong_passages
 TEACHER = "teacher"  # its folder, within that of the work
 
 # How many questions of each set are drawn. Some come more than once, with other wrong passages.
-_QUESTIONS = {"manuals": 28_000, "people": 10_000, "squad": 7_000, "tables": 2_000}
+_QUESTIONS = {"manuals": 22_000, "people": 7_000, "squad": 4_000, "tables": 1_500}
 _WRONG_PASSAGES = 2
 _BATCH_SIZE = 48
 _LEARNING_RATE = 4e-5
