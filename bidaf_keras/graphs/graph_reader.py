@@ -37,7 +37,7 @@ class GraphReader(tf.Module):
         # As attributes, so that the SavedModel tracks them.
         self.lookup = word_lookup(vocabulary)
         self.tables = {name: tf.Variable(array, trainable=False) for name, array in traced.tables().items()}
-        self.pieces = vocabulary.splitter and GraphPieces(vocabulary.splitter)
+        self.pieces = GraphPieces(vocabulary.splitter) if vocabulary.splitter else None
         self._reads_chars = not vocabulary.has_only_pieces
         self._max_answer_tokens, self._no_answer = config.max_answer_tokens, config.no_answer
         self._settings = json.dumps(

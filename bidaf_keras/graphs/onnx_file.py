@@ -21,7 +21,7 @@ def write_onnx_file(data: ModelData, path: Path) -> None:
 
     with new_file(path) as draft:
         graph = onnx.load_from_string(onnx_graph(data))
-        tables = {layout.WORD_TABLE: data.table, layout.PIECE_TABLE: data.encoder and data.encoder.table}
+        tables = {layout.WORD_TABLE: data.table, layout.PIECE_TABLE: data.encoder.table if data.encoder else None}
         files = {name: table.to_bytes() for name, table in tables.items() if table is not None}
         for tensor in filter(onnx.external_data_helper.uses_external_data, graph.graph.initializer):
             place = onnx.external_data_helper.ExternalDataInfo(tensor)

@@ -44,7 +44,11 @@ def read_encoder(name: str | PathLike[str]) -> Encoder:
 def _check_architecture(config: dict[str, Any], name: object) -> None:
     if config.get("model_type") != "bert":
         raise BiDAFError(f"The encoder must have BERT's architecture, but {name} has {config.get('model_type')!r}.")
-    supported = {"position_embedding_type": ["absolute"], "hidden_act": list(_ACTIVATIONS), "is_decoder": [False]}
+    supported: dict[str, list[Any]] = {
+        "position_embedding_type": ["absolute"],
+        "hidden_act": list(_ACTIVATIONS),
+        "is_decoder": [False],
+    }
     for key, choices in supported.items():
         if config.get(key, choices[0]) not in choices:
             raise BiDAFError(f"The encoder {name} has {key}={config[key]!r}. Only these are supported: {choices}.")
