@@ -56,7 +56,7 @@ def search_request(finder: SpanFinder, question: str, context: Context, k: int) 
         raise BiDAFError(f"k must be at least 1. Received: k={k}")
     passages = max(finder.settings.passages, _READ_FOR_EACH_RESULT * k)
     settings = finder.settings._replace(passages=passages, margin=math.inf)
-    return make_request(question, context, finder.runtime.config, settings)
+    return make_request(question, context, finder.runtime.config, settings, k)
 
 
 def best_passages(request: Request, logits: list[Logits], runtime: Runtime, k: int) -> list[SearchResult]:

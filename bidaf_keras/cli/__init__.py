@@ -18,6 +18,7 @@ def app() -> None:
 for command in (
     answering.ask,
     extracting.extract,
+    answering.search,
     answering.predict,
     answering.evaluate,
     answering.explain,

@@ -1,4 +1,4 @@
-"""`ask`, `predict`, `evaluate` and `explain`."""
+"""`ask`, `search`, `predict`, `evaluate` and `explain`."""
 
 import dataclasses
 import json
@@ -11,14 +11,17 @@ from typing import TYPE_CHECKING
 import click
 
 from bidaf_keras.cli import options
-from bidaf_keras.cli.console import note, print_path
+from bidaf_keras.cli.console import note, print_path, visible
 from bidaf_keras.cli.models import load_reader
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.support.atomic import check_output, new_file
 
 if TYPE_CHECKING:
     from bidaf_keras.answering.answers import Answer
+    from bidaf_keras.answering.search import SearchResult
     from bidaf_keras.documents.document import Document
+
+_NOT_JSON = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".parquet")
 
 _files = click.argument("files", nargs=-1, type=options.PATH)
 _context = click.option("--context", help="The text itself, in place of a file.")
@@ -47,7 +50,7 @@ def ask(
 ) -> None:
     """Answer a question about one or more documents.
 
-    FILES are PDF, Word, HTML, Markdown, reStructuredText or text files, or folders of them.
+    FILES are documents, such as PDF, Word, HTML, Markdown or text files, or folders of them.
     '-', or no file and no --context, reads standard input.
     """
     documents = _documents(files, context, encoding)
@@ -55,8 +58,44 @@ def ask(
     if as_json:
         print(json.dumps(list(map(dataclasses.asdict, answers)), indent=2))
     else:
-        for answer in answers:
-            _print_answer(answer, documents)
+        for place, answer in enumerate(answers):
+            if place and sys.stdout.isatty():
+                print()
+            _print_answer(answer, documents, question)
+
+
+@click.command()
+@click.argument("question")
+@_files
+@_context
+@options.models
+@click.option("--top-k", type=options.COUNT, default=5, help="How many passages to give.")
+@options.provider
+@options.encoding
+@options.as_json
+def search(
+    question: str,
+    files: Sequence[Path],
+    context: str | None,
+    models: Sequence[str],
+    top_k: int,
+    provider: str,
+    encoding: str | None,
+    as_json: bool,
+) -> None:
+    """Show the passages that best answer a question.
+
+    FILES are files or folders, as for `ask`.
+    """
+    documents = _documents(files, context, encoding)
+    results = load_reader(models, provider=provider).search(question, documents, top_k)
+    if as_json:
+        print(json.dumps(list(map(dataclasses.asdict, results)), indent=2))
+    else:
+        for rank, result in enumerate(results, 1):
+            if rank > 1:
+                print()
+            _print_passage(rank, result, documents[result.document])
 
 
 @click.command()
@@ -88,6 +127,10 @@ def predict(
     examples = read_examples(data, encoding)
     documents = {Path(example.file) for example in examples if example.file}
     check_output(output, [data, *map(Path, models), *documents])
+    if output.suffix.lower() in _NOT_JSON:
+        raise BiDAFError(
+            "predict writes one JSON object, so --output should end in .json. For a table, use bidaf extract."
+        )
     check_distinct_ids(examples)
     with new_file(output) as draft:
         answers = prediction.predict(load_reader(models, provider=provider, threads=threads), examples, min_score)
@@ -180,22 +223,42 @@ def _documents(files: Sequence[Path], context: str | None, encoding: str | None)
     return documents
 
 
-def _print_answer(answer: "Answer", documents: "list[Document]") -> None:
-    """In a pipe, the answer alone, on one line. In a terminal, also its score, place and sentence."""
+def _print_answer(answer: "Answer", documents: "list[Document]", question: str) -> None:
+    """In a pipe, the answer alone, on one line. In a terminal, also what a card of the page shows."""
     if answer.document is None:
         note("No answer.")
         return
-    before, words, after = map(_one_line, documents[answer.document].places.as_prose(answer.start, answer.end))
+    document = documents[answer.document]
+    words = _one_line(document.places.as_prose(answer.start, answer.end)[1])
     if not sys.stdout.isatty():
         print(words)
         return
-    marked = click.style(words, fg="green", bold=True)
-    details = [f"score {answer.score:.2f}", answer.source, answer.page and f"page {answer.page}", answer.heading]
-    click.echo(f"{marked}  ({_one_line(', '.join(detail for detail in details if detail))})")
-    click.echo(f"  {before}{marked}{after}")
+    from bidaf_keras.answering.questions import what_it_wants
+    from bidaf_keras.cli.quotations import highlighted, print_quotation
+    from bidaf_keras.documents.quoting import quote_around
+
+    click.echo(f"{highlighted(visible(words))}  (score {answer.score:.2f}{_place(answer, document)})")
+    print_quotation(quote_around(document, answer.start, answer.end, what_it_wants(question).how_to))
     others = dict.fromkeys(one.source for one in answer.also_in if one.source and one.source != answer.source)
     if others:
-        click.echo(f"  Also in {_one_line(', '.join(others))}")
+        click.echo(f"  Also in {visible(', '.join(others))}")
+
+
+def _print_passage(rank: int, result: "SearchResult", document: "Document") -> None:
+    from bidaf_keras.cli.quotations import print_quotation
+    from bidaf_keras.documents.quoting import quote, whole_lines
+
+    answer = result.answer
+    click.echo(f"{rank}. score {result.score:.2f}{_place(result, document)}")
+    span = whole_lines(document, (result.start, result.end))
+    print_quotation(quote(document, span, mark=(answer.start, answer.end)))
+
+
+def _place(found: "Answer | SearchResult", document: "Document") -> str:
+    """The file, page and path of headings, each after a comma."""
+    path = " > ".join(document.places.headings_above(found.end - 1, found.end))
+    details = [found.source, found.page and f"page {found.page}", path]
+    return "".join(f", {visible(detail)}" for detail in details if detail)
 
 
 def _one_line(text: str) -> str:

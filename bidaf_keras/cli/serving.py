@@ -64,13 +64,14 @@ def serve(files: Sequence[Path], models: Sequence[str], provider: str, encoding:
 def _answerer(files: Sequence[Path], models: Sequence[str], provider: str, encoding: str | None) -> "Answerer":
     from bidaf_keras.retrieval.collection import Collection
     from bidaf_keras.server.answerer import Answerer
+    from bidaf_keras.server.served import Served
 
     reader = load_reader(models, provider=provider, timeout=_SERVER_TIMEOUT_SECONDS, retries=_SERVER_RETRIES)
     if not files:
         return Answerer(reader)
     served = Collection.from_paths(files, encoding)
     note(f"Read {len(served):,} {'document' if len(served) == 1 else 'documents'}.")
-    return Answerer(reader, served)
+    return Answerer(reader, Served(served, files))
 
 
 def _allow_many_connections() -> None:

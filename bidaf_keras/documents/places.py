@@ -43,6 +43,16 @@ class Places:
             one_line(prose.text[heading.start : heading.end]) if heading else None,
         )
 
+    def headings_above(self, start: int, end: int) -> list[str]:
+        """The path of headings to a span, from the outermost. It ends with the heading of the span's `Place`."""
+        prose = self._prose
+        position = prose.offsets.to_prose(start, end)[0] if prose.offsets else start
+        path: list[Part] = []
+        for heading in reversed(self._headings[: bisect_right(self._headings, position, key=_START)]):
+            if not path or heading.level < path[-1].level:
+                path.append(heading)
+        return [one_line(prose.text[heading.start : heading.end]) for heading in reversed(path)]
+
     def as_prose(self, start: int, end: int) -> tuple[str, str, str]:
         """An answer's sentence as the model read it: before the answer, the answer, and after it."""
         prose = self._prose

@@ -7,11 +7,12 @@ import secrets
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
+from bidaf_keras.server.pages import FILES
 from bidaf_keras.server.replies import error_reply
 from bidaf_keras.server.settings import ServiceSettings
 
 # These tell nothing of the documents. A browser must load the page before it can send a token.
-OPEN_PATHS = frozenset(["/", "/page/ask.js", "/page/style.css", "/docs", "/openapi.json", "/health"])
+OPEN_PATHS = frozenset([*FILES, "/docs", "/openapi.json", "/health"])
 
 
 def is_loopback(host: str) -> bool:

@@ -14,13 +14,16 @@ from starlette.types import ASGIApp
 from bidaf_keras.answering.reader import available_cores
 from bidaf_keras.server import description, pages
 from bidaf_keras.server.access import Access
-from bidaf_keras.server.answerer import Answerer, Job, Wanted
+from bidaf_keras.server.answerer import Answerer, AnyQuery, Job, Wanted
 from bidaf_keras.server.batcher import Batcher, OverloadedError
 from bidaf_keras.server.gate import Gate
 from bidaf_keras.server.intake import Intake
 from bidaf_keras.server.metrics import Metrics
+from bidaf_keras.server.originals import original_reply
 from bidaf_keras.server.replies import OWN_FAULT, error_reply, json_reply
+from bidaf_keras.server.schemas import PageQuery, Query, Reading, SearchQuery
 from bidaf_keras.server.settings import ServiceSettings
+from bidaf_keras.server.work import WorkLimits
 from bidaf_keras.version import __version__
 
 _CLIENT_LEFT = 499  # nginx's number for it; only the metrics see it
@@ -33,22 +36,46 @@ class _Routes:
         self._answerer = answerer
         self._metrics = metrics
         self._intake = Intake(settings)
+        self._max_bytes = settings.max_body_bytes
+        self._limits = WorkLimits.of(settings)
         self._batcher = Batcher(self._run_batch, settings.threads or available_cores(), settings.max_queue)
         metrics.queue_depth.set_function(self._batcher.depth)
         metrics.model_up.set_function(lambda: answerer.watch.fault is None)
 
     async def answer(self, request: Request) -> Response:
-        return await self._ask(request, "answers")
+        return await self._ask(request, Query, "answers")
 
-    async def excerpts(self, request: Request) -> Response:
-        return await self._ask(request, "excerpts")
+    async def search(self, request: Request) -> Response:
+        return await self._ask(request, SearchQuery, "passages")
+
+    def documents(self) -> Response:  # not async, so that a long list is written on another thread
+        served = self._answerer.served
+        return json_reply(served.listing() if served else {"documents": [], "skipped": []})
+
+    async def cards(self, request: Request) -> Response:
+        return await self._ask(request, PageQuery, "cards")
 
     async def attention(self, request: Request) -> Response:
-        return await self._ask(request, "attention")
+        return await self._ask(request, PageQuery, "attention")
+
+    async def text(self, request: Request) -> Response:
+        return await self._ask(request, Reading, "text")
+
+    def original(self, request: Request) -> Response:
+        if (served := self._answerer.served) is None:
+            raise HTTPException(404, "No document is served.")
+        return original_reply(served.original(served.position_of(request.query_params.get("id", ""))))
 
     async def about(self) -> Response:
-        documents = len(self._answerer.served or ())
-        return json_reply({"documents": documents, "has_attention": self._answerer.has_attention})
+        served = self._answerer.served
+        about = {
+            "revision": served and served.revision,
+            "documents": len(served.ids) if served else 0,
+            "skipped": len(served.collection.skipped) if served else 0,
+            "has_attention": self._answerer.has_attention,
+            "max_bytes": self._max_bytes,
+        }
+        return json_reply(about)
 
     async def health(self) -> Response:
         fault = self._answerer.watch.fault
@@ -63,10 +90,11 @@ class _Routes:
         self._answerer.watch.close()
         self._batcher.close()
 
-    async def _ask(self, request: Request, wanted: Wanted) -> Response:
+    async def _ask(self, request: Request, model: type[AnyQuery], wanted: Wanted) -> Response:
         try:
             self._batcher.check_room()  # before the body is read, so that a refusal costs little
-            job = Job(await self._intake.read(request), wanted)
+            query, file = await self._intake.read(request, model)
+            job = Job(query, wanted, self._limits, file)
             reply = asyncio.wrap_future(self._batcher.submit(job, job.is_heavy()))
             return await _unless_client_leaves(request, reply)
         except OverloadedError as error:
@@ -93,9 +121,9 @@ async def _unless_client_leaves(request: Request, reply: asyncio.Future[Response
 
 async def _refused(request: Request, error: HTTPException) -> Response:
     cause = {
-        404: "There is no such route. /docs lists them.",
-        405: "This route does not take that method. /docs lists what each takes.",
-    }.get(error.status_code, error.detail)
+        "Not Found": "There is no such route. /docs lists them.",
+        "Method Not Allowed": "This route does not take that method. /docs lists what each takes.",
+    }.get(error.detail, error.detail)
     return error_reply(error.status_code, cause, error.headers)
 
 
@@ -110,7 +138,7 @@ def make_app(answerer: Answerer, settings: ServiceSettings, address: str) -> ASG
     api = FastAPI(
         title="BiDAF",
         version=__version__,
-        description="Finds the span of a text that answers a question.",
+        description=description.SUMMARY,
         docs_url=None,  # the stock pages load their scripts from elsewhere
         redoc_url=None,
         redirect_slashes=False,
@@ -119,12 +147,16 @@ def make_app(answerer: Answerer, settings: ServiceSettings, address: str) -> ASG
         telemetry=_NO_TELEMETRY,  # type: ignore[arg-type]
     )
     api.add_api_route("/v1/answer", routes.answer, methods=["POST"], **description.answer(settings))
+    api.add_api_route("/v1/search", routes.search, methods=["POST"], **description.search(settings))
+    api.add_api_route("/v1/documents", routes.documents, **description.documents(settings))
     api.add_api_route("/health", routes.health, **description.health())
     api.add_api_route("/metrics", routes.metrics, **description.metrics(settings))
     api.add_api_route("/health", routes.health, methods=["HEAD"], include_in_schema=False)
     # The rest is the page's own business, and may change with it.
-    api.add_api_route("/page/answers", routes.excerpts, methods=["POST"], include_in_schema=False)
+    api.add_api_route("/page/answers", routes.cards, methods=["POST"], include_in_schema=False)
     api.add_api_route("/page/attention", routes.attention, methods=["POST"], include_in_schema=False)
+    api.add_api_route("/page/text", routes.text, methods=["POST"], include_in_schema=False)
+    api.add_api_route("/page/original", routes.original, include_in_schema=False)
     api.add_api_route("/page/about", routes.about, include_in_schema=False)
     pages.add_routes(api)
     description.complete(api.openapi(), settings)  # FastAPI keeps the dict that it returns

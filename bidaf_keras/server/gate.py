@@ -1,5 +1,6 @@
 """What every request passes through, on its way in and out."""
 
+import asyncio
 import time
 from collections.abc import Collection
 
@@ -8,12 +9,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bidaf_keras.server.access import Access
 from bidaf_keras.server.metrics import Metrics
-from bidaf_keras.server.replies import fault_reply
+from bidaf_keras.server.replies import error_reply, fault_reply
 
-# The attention view is a frame that inherits this policy, and its colours are inline styles.
+# The attention view is a frame that inherits this policy, and its colours are inline styles. A PDF that the page
+# opens inherits it too, and is a blob.
 _POLICY = (
     b"default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
-    b"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    b"object-src blob:; frame-src blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _HEADERS = [
     (b"content-security-policy", _POLICY),
@@ -47,6 +49,9 @@ class Gate:
         try:
             responder = self._access.refusal(path, Headers(scope=scope)) or self._app
             await responder(scope, receive, send_with_headers)
+        except asyncio.CancelledError:  # the time to finish in has run out; uvicorn would send a plain-text 500
+            if not status:
+                await error_reply(503, "The service is stopping. Try again shortly.")(scope, receive, send_with_headers)
         except Exception as error:
             reply = fault_reply(error)
             if not status:

@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+from typing import TypeVar
 
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from bidaf_keras.server.schemas import MAX_TEXTS, Query
+from bidaf_keras.server.schemas import MAX_TEXTS, Body, PageBody
 from bidaf_keras.server.settings import ServiceSettings
+
+Parsed = TypeVar("Parsed", bound=Body)
 
 _MOST_CHARACTERS_QUOTED = 40
 
@@ -21,7 +24,8 @@ class Intake:
         self._timeout = settings.client_timeout
         self._room = settings.max_queue * settings.max_body_bytes  # for all unfinished bodies together
 
-    async def read(self, request: Request) -> Query:
+    async def read(self, request: Request, model: type[Parsed]) -> tuple[Parsed, bytes]:
+        """The query, and the file that the page sent after it, if any."""
         self._check_size(int(request.headers.get("content-length", 0)))
         if request.headers.get("content-encoding", "identity").lower() != "identity":
             raise HTTPException(415, "A compressed body is not accepted. Send plain JSON.")
@@ -31,7 +35,10 @@ class Intake:
         except TimeoutError:
             cause = f"The body did not arrive within {self._timeout:g} s."
             raise HTTPException(408, cause, {"Connection": "close"}) from None
-        return parse_query(body)
+        file = b""
+        if issubclass(model, PageBody):
+            body, _, file = body.partition(b"\n")
+        return parse_query(body, model), file
 
     async def _receive(self, request: Request) -> bytes:
         body = bytearray()
@@ -51,7 +58,7 @@ class Intake:
             raise HTTPException(413, f"The body is larger than the limit of {self._limit:,} bytes (--max-body-mb).")
 
 
-def parse_query(body: bytes) -> Query:
+def parse_query(body: bytes, model: type[Parsed]) -> Parsed:
     """The Content-Type is not consulted, since `curl --data` calls everything a form."""
     try:
         fields = json.loads(body, strict=False)  # a pasted text often has raw line breaks
@@ -66,11 +73,11 @@ def parse_query(body: bytes) -> Query:
         raise HTTPException(422, 'The body must be a JSON object, such as {"question": "...", "context": "..."}.')
     # Before validation, which would describe every one of a huge number of unknown fields.
     for name in fields:
-        if name not in Query.model_fields:
-            known = ", ".join(Query.model_fields)
+        if name not in model.model_fields:
+            known = ", ".join(model.model_fields)
             raise HTTPException(422, f"Unknown field {name[:_MOST_CHARACTERS_QUOTED]!r}. Choose from: {known}.")
     try:
-        return Query.model_validate(fields)
+        return model.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"][0] == "context":

@@ -1,3 +1,4 @@
+import re
 from html.parser import HTMLParser
 
 import numpy as np
@@ -24,7 +25,8 @@ class Page(HTMLParser):
 def test_the_page_marks_the_answer_and_shows_the_attention(reader):
     html = render_explanation(reader, QUESTION, CONTEXT)
     assert "built in <mark>1874</mark> from" in html
-    cells = [float(attributes["title"][:-1]) for tag, attributes in Page(html).elements if tag == "td"]
+    cells = [float(attributes["title"][:-1]) for tag, attributes in Page(html).elements if tag == "td" and attributes]
+    assert Page(html.partition("All values")[2]).text.count("%") == len(cells) + 3 * len(tokenize(CONTEXT)[0])
     question, context = tokenize(QUESTION)[0], tokenize(CONTEXT)[0]
     attention = np.reshape(cells, (len(question), len(context)))
     np.testing.assert_allclose(attention.sum(axis=0), 100, atol=0.5)
@@ -38,7 +40,13 @@ def test_users_text_stays_text(reader):
     assert f"When? {markup}" in page.text and f"In 1874 {markup} it was." in page.text
 
 
-def test_the_page_shows_a_row_as_it_was_read_and_where_it_stands(reader):
+def test_the_page_shows_a_row_under_its_header_and_where_it_stands(reader):
     table = "# Pumps\n\n| Pump | Weight |\n|---|---|\n| Heron | 6 kg |\n| Osprey | 9 kg |"
     html = render_explanation(reader, "What is the weight of the Osprey?", table)
-    assert "Osprey: Weight is <mark>9 kg</mark>." in html and "under <bdi>Pumps</bdi>" in html
+    assert re.search(r">Weight</th>.*>Osprey</td><td [^>]*><mark>9 kg</mark></td>", html, re.DOTALL)
+    assert "under <bdi>Pumps</bdi>" in html
+
+
+def test_the_passage_is_the_documents_own_text(reader):
+    text = f"Suite 12<br>34 is **ours**.\n{CONTEXT}"
+    assert text in Page(render_explanation(reader, QUESTION, text)).text

@@ -4,7 +4,7 @@ from bidaf_keras import BiDAFConfig, Document, Example, Reader
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.answering.prediction import predict
 from bidaf_keras.answering.settings import ChoiceSettings, settings_for
-from bidaf_keras.server.excerpts import excerpt
+from bidaf_keras.documents.quoting import quote_around
 from tests.answering.scripted import Scripted
 
 MANUAL = Document("# Kiln\n\nIt is blue.\n\n## cooldown\n\nIt waits until the kiln is cold.\n", source="oven.md")
@@ -20,9 +20,10 @@ def test_a_heading_may_be_the_answer_but_a_files_name_never():
     assert finder(logits, heading_weight=-4.0).find("What waits?", MANUAL)[0].text == "cold"
 
 
-def test_an_excerpt_leaves_out_the_page_and_heading():
+def test_a_quotation_leaves_out_the_page_and_heading():
     [best] = finder({"cold": 9}).find("Until what does it wait?", MANUAL)
-    assert excerpt(best) == {"before": "It waits until the kiln is ", "marked": "cold", "after": "."}
+    [block] = quote_around(MANUAL, best.start, best.end)
+    assert block.text == ("It waits until the kiln is ", "cold", ".")
 
 
 def test_only_a_model_with_headings_reads_an_examples_heading():

@@ -42,7 +42,7 @@ def test_predict_and_evaluate_agree_and_a_blank_question_loses_nothing_else(tmp_
         }
 
 
-def test_a_folder_is_asked_and_the_terminal_shows_the_place_and_mended_words(tmp_path):
+def test_a_folder_is_asked_and_the_terminal_shows_the_place_and_the_documents_own_text(tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/blank.txt").write_text("")
     (tmp_path / "notes/a.txt").write_text("Lids.\f2.1. Bridges\n\n  It was designed by Mar-\n  garet Reed.")
@@ -51,7 +51,9 @@ def test_a_folder_is_asked_and_the_terminal_shows_the_place_and_mended_words(tmp
     result = subprocess.run(command, stdout=child, stderr=subprocess.PIPE, check=True, cwd=tmp_path, text=True)
     shown = click.unstyle(os.read(terminal, 4096).decode())
     assert shown.startswith("Margaret Reed  (") and "notes/a.txt, page 2, 2.1. Bridges)" in shown
-    assert "  It was designed by Margaret Reed." in shown and "Skipped: notes/blank.txt is blank." in result.stderr
+    assert (
+        "It was designed by Mar-\r\n    garet Reed." in shown and "Skipped: notes/blank.txt is blank." in result.stderr
+    )
 
 
 def test_questions_may_name_a_file_or_a_folder(tmp_path):

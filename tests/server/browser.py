@@ -1,4 +1,4 @@
-"""Headless Chromium. Run as a module, it takes the picture docs/serve.png again."""
+"""Headless Chromium and Firefox. Run as a module, it takes the picture docs/serve.png again."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
@@ -16,6 +17,8 @@ from tests.server.service import command, wait_until
 _NAMES = [os.environ.get("BIDAF_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
 BROWSER = next(filter(None, map(shutil.which, _NAMES)), None)
 DRIVER = shutil.which("chromedriver")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+GECKODRIVER = shutil.which("geckodriver")
 
 _FLAGS = [
     "--headless",
@@ -30,10 +33,31 @@ _FLAGS = [
 ]
 
 _HANDBOOK = {
-    "warranty.md": "# Warranty\n\n## Pumps\n\nEvery pump is tested before it leaves the works. The warranty on a pump "
-    "lasts five years from the day of delivery, and covers parts and labour.\n",
+    "pumps/warranty.md": """# Warranty
+
+## Pumps
+
+Every pump is tested before it leaves the works. The warranty on a pump lasts five years from the day of delivery, \
+and covers parts and labour.
+
+## Parts
+
+| Part | Warranty | Price |
+|---|---|---|
+| Impeller | 3 years | 42 euros |
+| Seal kit | 18 months | 12 euros |
+| Float switch | 2 years | 25 euros |
+
+## Claims
+
+To make a claim:
+
+1. Note the serial number on the pump's base.
+2. Send it to your dealer with the receipt.
+3. Keep the pump until the dealer replies.
+""",
     "returns.md": "# Returns\n\nAn unused pump may be sent back within 30 days. Refunds take about a week.\n",
-    "care.md": "# Care\n\n## Seals\n\nRinse the pump after use in salt water. Replace its seals every 18 months.\n",
+    "pumps/care.md": "# Care\n\n## Seals\n\nRinse the pump after use. Replace its seals every 18 months.\n",
 }
 
 
@@ -41,11 +65,23 @@ class Page:
     def __init__(self, driver):
         self.driver = driver
 
-    def open(self, url, width=900, height=700):
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-        self.driver.get_log("browser")  # which empties it
+    def open(self, url, width=900, height=700, theme="light"):
+        self.driver.get("about:blank")  # so that an address with a fragment is loaded afresh
+        if self.driver.name == "firefox":
+            self.driver.set_window_size(width, height)
+        else:
+            size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 500}
+            self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+            self.set_theme(theme)
+            self.driver.get_log("browser")  # which empties it
         self.driver.get(url)
+
+    def set_theme(self, theme):
+        features = [{"name": "prefers-color-scheme", "value": theme}]
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
 
     def one(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
@@ -53,11 +89,20 @@ class Page:
     def all(self, selector):
         return self.driver.find_elements(By.CSS_SELECTOR, selector)
 
+    def texts(self, selector):
+        """As they are drawn, and all at one moment."""
+        return self.run("return [...document.querySelectorAll(arguments[0])].map(one => one.innerText)", selector)
+
+    def shown(self, selector):
+        """An element, once it is displayed."""
+        wait_until(lambda: any(one.is_displayed() for one in self.all(selector)))
+        return self.one(selector)
+
     def press(self, *keys):
-        self.driver.switch_to.active_element.send_keys(*keys)
+        ActionChains(self.driver).send_keys(*keys).perform()
 
     def paste(self, selector, text):
-        self.driver.execute_script("arguments[0].value = arguments[1]", self.one(selector), text)
+        self.run("arguments[0].value = arguments[1]", self.one(selector), text)
 
     def ask(self, question, text=None):
         if text is not None:
@@ -84,17 +129,32 @@ def open_browser():
         yield Page(driver)
 
 
+@contextmanager
+def open_firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = FIREFOX
+    options.add_argument("--headless")
+    # No name resolves here either.
+    for name, value in {"network.dns.disabled": True, "network.proxy.type": 0}.items():
+        options.set_preference(name, value)
+    with webdriver.Firefox(options, webdriver.FirefoxService(GECKODRIVER)) as driver:
+        yield Page(driver)
+
+
 def take_picture(path):
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "handbook").mkdir()
         for name, text in _HANDBOOK.items():
-            Path(folder, "handbook", name).write_text(text)
-        with command("handbook", cwd=folder) as (_, service, _), open_browser() as page:
-            page.open(service.url, width=860, height=900)
-            wait_until(page.one("#use-served").is_displayed)
+            Path(folder, name).parent.mkdir(exist_ok=True)
+            Path(folder, name).write_text(text)
+        with command(folder) as (_, service, _), open_browser() as page:
+            page.open(service.url, width=1180, height=720)
+            page.shown("#use-served")
             page.ask("How long is the warranty on a pump?")
             page.status("done")
-            page.one("body").screenshot(str(path))
+            page.one(".open").click()
+            page.shown("#viewer mark")
+            page.run("document.activeElement.blur()")
+            page.driver.save_screenshot(str(path))
 
 
 if __name__ == "__main__":

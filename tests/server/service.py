@@ -10,15 +10,18 @@ import threading
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import urllib3
 from prometheus_client.parser import text_string_to_metric_families
 
-from bidaf_keras import Reader
+from bidaf_keras import Collection, Reader
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.runtimes.runtime import Runtime
 from bidaf_keras.server.answerer import Answerer
 from bidaf_keras.server.running import listen, make_server
+from bidaf_keras.server.served import Served
 from bidaf_keras.server.settings import ServiceSettings
+from bidaf_keras.text.tokens import Tokenized
 from tests.helpers import CONTEXT, QUESTION
 
 QUERY = {"question": QUESTION, "context": CONTEXT}
@@ -76,26 +79,36 @@ def wait_until(holds):
         time.sleep(0.02)
 
 
+def state_of(served):
+    return Served(served) if isinstance(served, Collection) else Served(Collection.from_paths(served), [served])
+
+
 @contextmanager
 def running(reader, served=None, address="127.0.0.1", **chosen):
-    """It always listens on 127.0.0.1. `address` is where it is told that it listens."""
+    """It always listens on 127.0.0.1. `address` is where it is told that it listens.
+
+    `served` is a Collection or a folder.
+    """
     settings = ServiceSettings(**{"port": 0, "threads": 2} | chosen)
     with listen(settings) as listener:
-        server = make_server(Answerer(reader, served), settings, address)
+        answerer = Answerer(reader, served and state_of(served))
+        server = make_server(answerer, settings, address)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
             wait_until(lambda: server.started)
-            yield Client(listener.getsockname()[1])
+            client = Client(listener.getsockname()[1])
+            client.answerer, client.server = answerer, server
+            yield client
         finally:
             server.should_exit = True
             thread.join()
 
 
 @contextmanager
-def command(*arguments, **options):
+def command(*arguments, start=("-m", "bidaf_keras"), **options):
     """The process of `bidaf serve`, a client of it, and what it printed before it was ready."""
-    line = [sys.executable, "-m", "bidaf_keras", "serve", "--port", "0", *arguments]
+    line = [sys.executable, *start, "serve", "--port", "0", *arguments]
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options) as process:
         try:
             printed = ""
@@ -108,7 +121,7 @@ def command(*arguments, **options):
 
 
 class Controlled(Runtime):
-    """A reader's model, which a test can watch, hold up, and make fail on a word."""
+    """A reader's model, which a test can watch, hold up, make fail on a word, and tell what to answer."""
 
     def __init__(self, reader):
         self._runtime = reader.finder.runtime
@@ -116,6 +129,7 @@ class Controlled(Runtime):
         self.reader = Reader(SpanFinder(self))
         self.batches = []  # the questions of each
         self.fails_on = {}  # from a word of a question to an error
+        self.answers = []  # if there are any, it points at these words wherever they are, the first most surely
         self._may_run = threading.Event()
         self._may_run.set()
 
@@ -134,4 +148,15 @@ class Controlled(Runtime):
         for word, error in self.fails_on.items():
             if any(word in question.tokens for question, _ in pairs):
                 raise error
-        return self._runtime.logits(pairs)
+        return [self._pointing(context.tokens) for _, context in pairs] if self.answers else self._runtime.logits(pairs)
+
+    def similarity(self, pair):
+        return self._runtime.similarity(pair)
+
+    def _pointing(self, tokens):
+        start, end = np.full((2, len(tokens)), -30, np.float32)
+        for rank, words in enumerate(Tokenized.of(answer).tokens for answer in self.answers):
+            for first in range(len(tokens)):
+                if tokens[first : first + len(words)] == words:
+                    start[first] = end[first + len(words) - 1] = 30 - 10 * rank
+        return start, end

@@ -63,9 +63,9 @@ def test_a_wrong_token_is_refused(guarded, header):
 
 
 def test_the_token_guards_all_but_health_and_the_pages_files(guarded):
-    for path in ("/v1/answer", "/page/answers", "/page/attention"):
+    for path in ("/v1/answer", "/v1/search", "/page/answers", "/page/attention"):
         assert [guarded.post(path=path, headers=headers).status for headers in ({}, TOKEN)] == [401, 200]
-    for path in ("/metrics", "/page/about"):
+    for path in ("/metrics", "/v1/documents", "/page/about"):
         assert [guarded.get(path, headers=headers).status for headers in ({}, TOKEN)] == [401, 200]
     assert {guarded.get(path).status for path in ("/", "/health", "/docs", "/openapi.json", "/page/ask.js")} == {200}
 
@@ -86,7 +86,7 @@ def test_on_an_open_address_named_hosts_are_the_only_ones(reader):
 
 
 def test_no_log_or_metric_holds_a_users_text(reader, log, monkeypatch):
-    def fail(query, wanted):
+    def fail(query, *_):
         raise KeyError(query.question)
 
     with running(reader) as service:

@@ -1,6 +1,9 @@
 import dataclasses
+import http.client
 import json
 import re
+import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,7 +12,7 @@ from bidaf_keras import Collection, Document
 from bidaf_keras.publishing.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
 from bidaf_keras.server.schemas import MAX_TEXTS
 from tests.helpers import CONTEXT, QUESTION
-from tests.server.service import QUERY, raw_request, running
+from tests.server.service import QUERY, raw_request, reply_on, running
 
 LONG_TEXT = "Gulls nest on the cliffs in spring. " * 400 + CONTEXT
 
@@ -102,3 +105,47 @@ def test_a_body_past_the_limit_is_refused_before_it_is_sent(reader):
             reply = service.post(body)
             assert reply.status == 413 and "1,000 bytes" in reply.json()["error"]
         assert service.post().status == 200
+
+
+def test_search_gives_the_librarys_passages(service, reader):
+    texts = ["The mill is red.", CONTEXT, LONG_TEXT]
+    served = service.post({"question": QUESTION, "context": texts, "top_k": 3}, "/v1/search").json()["results"]
+    expected = as_served(reader.search(QUESTION, texts, k=3))
+    for one in expected:
+        one["answer"]["score"] = pytest.approx(one["answer"]["score"], abs=1e-4)
+    assert served == expected and len(served) == 3
+    assert service.post(QUERY | {"min_score": 0.5}, "/v1/search").status == 422
+
+
+@pytest.mark.parametrize(
+    "context", ["- a\n" * 390_000, "[" * 1_900_000, ["- a\n" * 390] * 1000], ids=["items", "[", "list"]
+)
+def test_a_text_that_would_take_long_to_lay_out_is_refused(service, context):
+    reply = service.post(QUERY | {"context": context})
+    assert reply.status == 413 and "lines and marks of markup, and the limit is 80,000" in reply.json()["error"]
+
+
+@pytest.mark.parametrize("is_chunked", [False, True])
+def test_an_offer_to_upgrade_is_passed_over(service, is_chunked):
+    body = json.dumps(QUERY).encode()
+    offer = b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"
+    length = b"Transfer-Encoding: chunked" if is_chunked else b"Content-Length: %d" % len(body)
+    head = b"POST /v1/answer HTTP/1.1\r\nHost: localhost\r\n%b%b\r\n\r\n" % (offer, length)
+    body = b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body) if is_chunked else body
+    with service.send(b"") as connection:
+        for parts in ([head + body], [head[:50], head[50:], body]):  # the connection stays usable
+            for part in parts:
+                connection.sendall(part)
+            reply = http.client.HTTPResponse(connection)
+            reply.begin()
+            assert json.loads(reply.read())["answers"][0]["answer"] == "1874"
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not on PATH")
+def test_curl_with_http2(service):
+    command = ["curl", "-s", "--noproxy", "*", "--http2", f"{service.url}/v1/answer", "--data", json.dumps(QUERY)]
+    assert json.loads(subprocess.run(command, capture_output=True).stdout)["answers"][0]["answer"] == "1874"
+
+
+def test_what_is_not_http_is_told_so_in_json(service):
+    assert reply_on(service.send(b"hello\r\n\r\n")) == (400, '{"error": "The request is not valid HTTP/1.1."}')

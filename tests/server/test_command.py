@@ -1,7 +1,6 @@
 import os
 import signal
 import socket
-import time
 
 import pytest
 
@@ -37,17 +36,18 @@ def test_a_signal_lets_the_requests_in_hand_finish(stop):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", service.port)) != 0
 
-    with command("--threads", "1") as (process, service, _):
+    # With these limits, a service that waited for the idle connection would outlast the test's patience.
+    patient = "from bidaf_keras import cli; from bidaf_keras.server import running as r; r._SECONDS_TO_FINISH = 999"
+    start = ["-c", f"{patient}; cli.main()"]
+    with command("--threads", "1", "--client-timeout", "999", start=start) as (process, service, _):
         waiting = [service.send(raw_request(QUERY | {"context": CONTEXT * 10})) for _ in range(20)]
         arriving, idle = service.send(raw_request()[:-5]), service.send(b"")
         assert service.get("/health").status == 200  # so all that was sent before has been taken in
-        started = time.monotonic()
         process.send_signal(stop)
         wait_until(is_refused)
         arriving.sendall(raw_request()[-5:])
         assert [reply_on(connection)[0] for connection in [*waiting, arriving]] == [200] * 21
         assert process.communicate(timeout=PATIENCE) == ("", "") and process.returncode == 0
-        assert time.monotonic() - started < 15  # it did not wait for the idle connection
         idle.close()
 
 

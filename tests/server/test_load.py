@@ -140,3 +140,11 @@ def test_under_overload_every_request_gets_an_answer_or_503(reader):
             labels = {"route": "/v1/answer", "status": str(status)}
             assert service.metric("bidaf_requests_total", **labels) == statuses.count(status)
             assert service.metric("bidaf_request_duration_seconds_count", **labels) == statuses.count(status)
+
+
+def test_a_request_that_outlasts_the_time_to_stop_gets_503(model):
+    with running(model.reader) as service, model.held():
+        connection = occupy(service, model)
+        service.server.config.timeout_graceful_shutdown = 0.01
+        service.server.should_exit = True
+        assert reply_on(connection) == (503, '{"error": "The service is stopping. Try again shortly."}')

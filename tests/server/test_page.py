@@ -1,15 +1,27 @@
 import base64
+import json
 from contextlib import contextmanager
 
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from bidaf_keras import Collection, Document
-from tests.helpers import CONTEXT, QUESTION
-from tests.server.browser import BROWSER, DRIVER, open_browser
-from tests.server.service import running, wait_until
+from bidaf_keras import Reader
+from tests.documents.helpers import pdf, printed
+from tests.helpers import CONTEXT, QUESTION, ROOT
+from tests.server.browser import BROWSER, DRIVER, FIREFOX, GECKODRIVER, open_browser, open_firefox
+from tests.server.service import Controlled, running, state_of, wait_until
 
-MARKUP = '<img src=x onerror="document.title=1"> <script>document.title=1</script> &amp;'
+MARKUP = '<img src=x onerror="document.title=1"> <script>document.title=1</script> &amp; 12<br>34'
+FILLER = "Gulls nest on the cliffs in spring.\n\n" * 700
+FEE = "What is the parking fee?"
+FILES = {
+    "site/parking.md": f"# Site\n\nTop.\n\n{FILLER}## Cars\n\nBefore 2021 (no longer valid)\n\n"
+    f"The parking fee is 15 euros a month.\n\n## Birds\n\n{FILLER}The end.",
+    "site/vans.txt": "For a van, the parking fee is 15 euros as well.",
+    "pumps.md": "# Pumps\n\n## Sizes\n\n| Pump | Weight |\n|---|---|\n| Heron | 6 kg |\n| Osprey | 9 kg |\n\n"
+    "## Draining\n\nTo drain one:\n\n```\npumpctl stop\npumpctl drain\n```\n",
+    "logo.png": "",
+}
 
 pytestmark = [
     pytest.mark.slow,
@@ -25,59 +37,207 @@ def page():
             yield browser
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "site").mkdir()
+    for name, text in FILES.items():
+        (folder / name).write_text(text)
+    (folder / "mill.pdf").write_bytes(pdf(printed("Terns fly by."), printed("The mill grinds oats.")))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def manual(reader, folder):
+    """A service whose model gives the answers that these tests expect."""
+    model = Controlled(reader)
+    model.answers = ["15 euros", "9 kg", "pumpctl stop", "oats", "1874", "41 metres"]
+    with running(model.reader, folder, max_body_mb=0.01) as service:
+        service.model, service.answerer.has_attention = model, True
+        yield service
+
+
 @contextmanager
-def in_attention_view(page):
-    wait_until(lambda: page.one("iframe").size["height"] > 300)  # it has grown to its content
-    page.driver.switch_to.frame(page.one("iframe"))
+def in_attention_view(page, card=1):
+    page.driver.switch_to.frame(page.shown(f"#answers > li:nth-child({card}) iframe"))
     try:
+        page.shown("#values")
         yield
     finally:
         page.driver.switch_to.default_content()
 
 
-def assert_self_contained(page, service):
-    loaded = page.driver.execute_script("return performance.getEntriesByType('resource').map(one => one.name)")
-    assert loaded and all(url.startswith(service.url) for url in loaded)
-    assert page.driver.get_log("browser") == []  # where a script's error, or a blocked load, would show
-
-
-def test_by_keyboard_alone_from_question_to_attention(page, service):
-    page.open(service.url)
-    assert "Ask a question" in page.status("empty") and not page.one("#sources").is_displayed()
-    wait_until(lambda: page.driver.switch_to.active_element == page.one("#question"))
-    page.press(QUESTION, Keys.TAB, Keys.TAB, CONTEXT, Keys.CONTROL, Keys.ENTER)
+def ask_served(page, service, question, **window):
+    page.open(service.url, **window)
+    page.shown("#use-served")
+    page.ask(question)
     page.status("done")
-    assert (page.one("#answers mark").text, page.one(".passage").text) == ("1874", CONTEXT)
-
-    page.press(Keys.TAB)
-    page.press(Keys.ENTER)
-    with in_attention_view(page):
-        assert page.one("#passage mark").text == "1874"
-        assert page.one("#passage mark").value_of_css_property("font-weight") == "600"  # its styles are allowed
-    assert_self_contained(page, service)
 
 
-def test_served_documents_show_file_page_and_heading(page, reader, tmp_path):
-    sheets = '<p>Gulls nest here.<p style="break-before: page">The mill grinds oats and barley for the island.'
-    page.open(f"data:text/html,{sheets}")
-    (tmp_path / "mill.pdf").write_bytes(base64.b64decode(page.driver.print_page()))
-    lights = Document(f"# Skerry Point\n\n{CONTEXT}", "<b>lights</b>.md")
-    served = Collection([lights, Document.from_file(tmp_path / "mill.pdf")])
-    with running(reader, served) as service:
-        page.open(service.url)
-        wait_until(page.one("#use-served").is_selected)
-        assert "2 served documents" in page.one("#sources").text and not page.one("#text").is_displayed()
-        page.ask("How tall does the lighthouse stand?")
-        page.status("done")
-        assert [one.text for one in page.all("li:first-child bdi")] == ["<b>lights</b>.md", "Skerry Point"]
-        page.ask("What does the mill grind?")
-        page.status("done")
-        assert [one.text for one in page.all("li:first-child bdi")] == [str(tmp_path / "mill.pdf"), "page 2"]
+def ask_text(page, service, text, question=QUESTION, **window):
+    page.open(service.url, **window)
+    page.shown("#use-served")
+    page.one("#use-text").click()
+    page.ask(question, text)
 
-        page.one("#use-text").click()
-        page.ask(QUESTION, "The lighthouse was built in 1902.")
-        page.status("done")
-        assert page.one("#answers mark").text == "1902" and not page.one(".place").is_displayed()
+
+def main_path(page, service):
+    """From a question to its source, which stands beside the answers. Returns the marked words."""
+    ask_served(page, service, FEE, width=1200)
+    marked = page.texts("#answers mark")[0]
+    page.one(".words").click()
+    mark, view, card = page.shown("#viewer mark"), page.one("#viewer-scroll").rect, page.one("#answers li").rect
+    assert mark.text == marked and view["y"] < mark.rect["y"] < view["y"] + view["height"]
+    assert view["x"] > card["x"] + card["width"]
+    return marked
+
+
+def test_a_card_has_its_place_surroundings_and_allies_and_one_can_read_on(page, manual):
+    assert main_path(page, manual) == "15 euros"
+    assert "parking.md" in " ".join(page.texts("#answers li:first-child :is(.place, .also)"))
+    assert "vans.txt" in " ".join(page.texts("#answers li:first-child :is(.place, .also)"))
+    if "parking.md" not in page.one("#viewer-name").text:
+        page.one(".also button").click()
+    assert "no longer valid" in page.shown("#viewer-text:has(mark):has(.heading)").text
+    for button, words in (("#before", "Top."), ("#after", "The end.")):
+        while page.one(button).is_displayed():
+            count = len(page.texts("#viewer-text p"))
+            page.one(button).click()
+            wait_until(lambda count=count: len(page.texts("#viewer-text p")) > count)
+        assert words in page.texts("#viewer-text p")
+    assert " ".join(page.texts("#viewer-text p")).split() == FILES["site/parking.md"].split()
+    loaded = page.run("return performance.getEntriesByType('resource').map(one => one.name)")
+    assert all(url.startswith(manual.url) for url in loaded) and page.driver.get_log("browser") == []
+
+
+@pytest.mark.skipif(not (FIREFOX and GECKODRIVER), reason="Firefox and geckodriver are not both on PATH")
+def test_the_main_path_in_firefox(page, manual):
+    with open_firefox() as firefox:
+        assert main_path(firefox, manual) == "15 euros"
+        firefox.one(".attention summary").click()
+        with in_attention_view(firefox):
+            assert firefox.one("#passage mark").text == "15 euros"
+
+
+def test_the_main_path_in_front_of_tf_serving(page, folder):
+    from tests.serving.stand_in import serve
+
+    runtime = Reader.load(ROOT / "tests/formats/2/export/saved_model").finder.runtime
+    with serve(runtime, 0) as behind, running(Reader.load(behind.rest), folder) as service:
+        assert main_path(page, service) and not page.one(".attention").is_displayed()
+
+
+def test_quotations_keep_their_shape(page, manual):
+    ask_text(page, manual, FILES["pumps.md"].partition("## Draining")[0], "What is the weight of the Osprey?")
+    page.status("done")
+    assert page.texts("#answers li:first-child :is(th, td)") == ["Pump", "Weight", "Osprey", "9 kg"]
+    page.ask("How do I drain one?", "# Pumps\n\n## Draining" + FILES["pumps.md"].partition("## Draining")[2])
+    page.status("done")
+    assert page.texts("#answers li:first-child .quotation > *") == ["To drain one:", "pumpctl stop\npumpctl drain"]
+    assert page.texts("#answers li:first-child .place bdi") == ["Pumps", "Draining"]
+    page.ask(FEE, "Before 2021 (no longer valid)\n\nThe parking fee is 15 euros a month.")
+    page.status("done")
+    assert page.texts(".quotation p")[0] == "Before 2021 (no longer valid)"
+
+
+def test_users_text_stays_text_and_each_answer_has_its_attention(page, manual):
+    text = f"😀😀 {CONTEXT} {MARKUP}"
+    ask_text(page, manual, text, f"{QUESTION} </title><i>", width=360)
+    page.status("done")
+    assert page.texts(".quotation")[0] == text and page.texts("#answers mark")[:2] == ["1874", "41 metres"]
+    summary = page.all(".attention summary")[1]
+    with manual.model.held():
+        summary.click()
+        wait_until(lambda: manual.model.batches)
+        summary.click()  # closed while it draws
+    wait_until(lambda: page.all("iframe"))
+    summary.send_keys(Keys.ENTER)
+    with in_attention_view(page, card=2):
+        assert page.one("#passage mark").text == "41 metres" and page.one("#passage").text == text
+        assert page.one("h1").text.endswith("</title><i>") and not page.all("img, script, i")
+        page.one("#values summary").send_keys(Keys.ENTER)
+        assert page.one("#values td").text.endswith("%")
+    assert not page.all("main img, main script") and page.driver.title == "BiDAF"
+
+    page.one(".open").click()
+    assert page.shown("#viewer mark").rect["y"] > page.one("#answers").rect["y"] + page.one("#answers").rect["height"]
+    assert page.run("return document.documentElement.scrollWidth") == 360
+    page.open(f"{manual.url}/docs", width=360)
+    assert page.run("return document.documentElement.scrollWidth") == 360
+
+
+def test_a_pdf_opens_at_its_page_and_can_be_downloaded(page, manual, folder, tmp_path):
+    ask_served(page, manual, "Terns?")
+    page.one("#documents summary").click()
+    page.shown("#served-list button")
+    manual.model.answers.insert(0, "grinds oats")
+    page.ask("What does the mill grind?")
+    page.status("done")
+    manual.model.answers.pop(0)
+    assert page.texts("#answers li:first-child .place bdi") == ["mill.pdf", "page 2"]
+    page.one(".open").click()
+    page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    page.shown("#download").click()
+    wait_until(
+        lambda: [file.read_bytes() for file in tmp_path.glob("mill.pdf")] == [(folder / "mill.pdf").read_bytes()]
+    )
+    page.run("window.open = () => (window.tab = {})")
+    page.one("#open-pdf").click()
+    wait_until(lambda: page.run("return tab.location"))
+    assert page.run("return tab.location").startswith("blob:") and page.run("return tab.location").endswith("#page=2")
+
+
+def test_the_list_follows_changes(page, model, tmp_path):
+    (tmp_path / "a.txt").write_text(CONTEXT)
+    (tmp_path / "b.txt").write_text(" ")
+    with running(model.reader, tmp_path) as service:
+        ask_served(page, service, QUESTION)
+        page.one("#documents summary").click()
+        assert page.shown("#skipped-list li").text == "b.txt is blank." and page.texts("#served-list li") == ["a.txt"]
+        (tmp_path / "b.txt").write_text("Gulls nest here.")
+        service.answerer.serve(state_of(tmp_path))
+        wait_until(lambda: page.texts("#documents li") == ["a.txt", "b.txt"])
+        assert page.one("#changed").is_displayed()
+
+
+def test_a_dropped_file_is_asked_within_the_limit(page, manual):
+    def drop(data):
+        page.run(
+            """const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([Uint8Array.from(atob(arguments[0]), one => one.charCodeAt())], "a.pdf"));
+            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));""",
+            base64.b64encode(data).decode(),
+        )
+
+    before = manual.get("/v1/documents").data
+    ask_served(page, manual, QUESTION)
+    drop(bytes(20_000))
+    assert page.status("error") == "The file is 21 kB, and this service takes up to 10 kB."
+    drop(pdf(printed(CONTEXT)))
+    page.status("done")
+    assert (page.texts("#answers mark")[0], page.texts(".place bdi")[0]) == ("1874", "a.pdf")
+    assert manual.get("/v1/documents").data == before and "#" not in page.driver.current_url
+
+
+def test_the_address_holds_the_question_and_nothing_is_lost(page, manual):
+    question = f"{FEE} & #1"
+    ask_served(page, manual, question)
+    link = page.driver.current_url
+    page.ask("What is the weight of the Osprey?")
+    page.status("done")
+    for go in (page.driver.back, page.driver.refresh, lambda: page.open(link)):
+        go()
+        wait_until(lambda: page.one("#question").get_property("value") == question and page.all("#answers mark"))
+    page.ask(" ")
+    assert page.status("error") == "Type a question first." and page.texts("#answers mark")[0] == "15 euros"
+    assert page.one("nav a").get_attribute("target") == "_blank"
+
+    def ground():
+        return json.loads(page.one("body").value_of_css_property("background-color")[5:].split(",")[0])
+
+    assert ground() > 200
+    page.set_theme("dark")
+    assert ground() < 50
 
 
 def test_a_low_score_looks_low(page, service):
@@ -94,18 +254,6 @@ def test_a_low_score_looks_low(page, service):
     assert "No good answer" in status and "probably wrong" in verdict and not is_coloured and narrow < wide
 
 
-def test_users_text_stays_text(page, service):
-    text = f"😀😀 {CONTEXT} {MARKUP}"
-    page.open(service.url)
-    page.ask(f"{QUESTION} </title><i>", text)
-    page.status("done")
-    assert (page.one("#answers mark").text, page.one(".passage").text) == ("1874", text)
-    page.one("summary").click()
-    with in_attention_view(page):
-        assert page.one("h1").text.endswith("</title><i>") and not page.all("img, script, i")
-    assert not page.all("main img, main script") and page.driver.title == "BiDAF"
-
-
 def test_waiting_and_error_states(page, model):
     with running(model.reader) as service:
         page.open(service.url)
@@ -113,6 +261,8 @@ def test_waiting_and_error_states(page, model):
         assert page.status("error") == "Type a question first."
         page.ask(QUESTION)
         assert page.status("error") == "Paste a text to look in."
+        page.ask(QUESTION, "\u200b")
+        wait_until(lambda: page.status("error") == "The text is blank.")
         page.ask("why " * 300, CONTEXT)
         assert "longer than the limit" in page.status("error")
         with model.held():
@@ -137,21 +287,4 @@ def test_it_asks_for_the_token(page, reader):
         page.ask(QUESTION, CONTEXT)
         page.status("done")
         assert page.one("#answers mark").text == "1874" and not page.one("#token").is_displayed()
-
-
-def test_both_pages_fit_a_phone(page, service):
-    def width():
-        return page.driver.execute_script("return document.documentElement.scrollWidth")
-
-    page.open(service.url, width=360)
-    page.ask(QUESTION, f"{CONTEXT} {'x' * 200}")
-    page.status("done")
-    page.one("summary").click()
-    with in_attention_view(page):
-        assert 250 < width() <= page.one("html").size["width"]
-    assert width() == 360
-
-    page.open(f"{service.url}/docs", width=360)
-    assert "POST /v1/answer" in page.one("main").text and "min_score" in page.one("#Query").text
-    assert width() == 360
-    assert_self_contained(page, service)
+        assert not page.all("[data-state=error]")

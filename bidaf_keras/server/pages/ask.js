@@ -1,74 +1,47 @@
-// Users' text reaches the page only through textContent, so it is never read as markup.
+// The page's start: the question, where to look, the token and the address.
+
+import { card, levelOf } from "./cards.js";
+import { showDocuments } from "./documents.js";
+import { counted, element, revealSideways, show } from "./elements.js";
+import { get, post, service, useToken } from "./service.js";
+import { closeDocument } from "./viewer.js";
 
 const TOP_K = 3;
-const SECONDS_TO_WAIT = 60;
-const LEVELS = [
-  { from: 0.7, name: "high", verdict: "likely right" },
-  { from: 0.4, name: "middle", verdict: "uncertain" },
-  { from: 0, name: "low", verdict: "probably wrong" },
-];
-// The attention view is made to fill a window, and here it may have less than a phone's width.
-const FRAME_STYLE = "body { padding: 0 } .pair { grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)) }";
+const SECONDS_BETWEEN_LOOKS = 2; // for changes to the served documents
 
-const element = (id) => document.getElementById(id);
+const status = element("status");
+const INVITATION = status.textContent;
 
-let about = null; // what the service offers, once it has said so
-let shownQuery = null;
 let current = new AbortController(); // of the latest question, so that an older reply is never shown
-
-async function call(path, query, signal) {
-  const token = element("token").value.trim();
-  if (/[^!-~]/.test(token)) throw locked("The token is wrong.");
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  if (query) headers["Content-Type"] = "application/json";
-
-  let response, body;
-  try {
-    const deadline = AbortSignal.timeout(SECONDS_TO_WAIT * 1000);
-    response = await fetch(path, {
-      method: query ? "POST" : "GET",
-      body: query && JSON.stringify(query),
-      headers,
-      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
-    });
-    body = await response.text();
-  } catch {
-    throw new Error("The service did not reply. Is it still running?");
-  }
-  if (response.status === 401) throw locked(token ? "The token is wrong." : "This service needs a token.");
-  if (!response.ok) {
-    // A proxy in between may give an error page of its own.
-    const isOurs = response.headers.get("Content-Type") === "application/json";
-    throw new Error((isOurs && JSON.parse(body).error) || `The service replied with status ${response.status}.`);
-  }
-  return body;
-}
-
-function locked(message) {
-  element("unlock").hidden = false;
-  element("token").focus();
-  element("token").select();
-  return new Error(message);
-}
-
-function show(id, state, message) {
-  element(id).dataset.state = state;
-  element(id).textContent = message;
-}
+let askedRevision = null; // of the served documents, if the answers in view came from them
 
 async function learnAbout() {
-  const isFirst = about === null;
-  about = JSON.parse(await call("page/about"));
+  const isFirst = service.about === null;
+  const about = (service.about = await (await get("page/about")).json());
   element("unlock").hidden = true;
-  element("sources").hidden = about.documents === 0;
-  const count = about.documents === 1 ? "served document" : `${about.documents.toLocaleString("en")} served documents`;
-  element("served-label").textContent = `In the ${count}`;
-  if (isFirst) element(about.documents && !element("text").value ? "use-served" : "use-text").checked = true;
+  element("served-choice").hidden = about.documents === 0;
+  element("served-label").textContent = `In the ${counted(about.documents, "served document").replace(/^1 /, "")}`;
+  element("changed").hidden = [null, about.revision].includes(askedRevision);
+  if (isFirst && about.documents && !element("text").value && !element("file").files.length) choose("use-served");
+  if (!about.documents && element("use-served").checked) choose("use-text");
+  showSource();
+  showDocuments();
+}
+
+async function followChanges() {
+  // A service that is away for a moment is no news until someone asks it something.
+  if (!document.hidden && element("unlock").hidden) await learnAbout().catch(() => {});
+  setTimeout(followChanges, SECONDS_BETWEEN_LOOKS * 1000);
+}
+
+function choose(id) {
+  element(id).checked = true;
   showSource();
 }
 
 function showSource() {
-  element("own-text").hidden = element("use-served").checked;
+  element("own-text").hidden = !element("use-text").checked;
+  element("own-file").hidden = !element("use-file").checked;
 }
 
 function filledIn(id, message) {
@@ -77,30 +50,42 @@ function filledIn(id, message) {
   throw new Error(message);
 }
 
+function chosenSource() {
+  if (element("use-text").checked) return { context: filledIn("text", "Paste a text to look in.") };
+  if (element("use-served").checked) return {};
+  filledIn("file", "Choose a file to look in, or drop one on the page.");
+  return { file: element("file").files[0] };
+}
+
 async function ask() {
-  current.abort();
-  current = new AbortController();
-  const signal = current.signal;
-  element("answers").replaceChildren();
-  Object.assign(element("attention"), { hidden: true, open: false });
-  show("status", "waiting", "Reading…");
+  let signal;
   try {
-    if (!about) await learnAbout();
+    if (!service.about) await learnAbout();
+    // An empty box is found before anything is cleared.
     const query = { question: filledIn("question", "Type a question first."), top_k: TOP_K };
-    if (element("use-text").checked) query.context = filledIn("text", "Paste a text to look in.");
-    const { answers } = JSON.parse(await call("page/answers", query, signal));
-    shownQuery = query;
-    element("answers").replaceChildren(...answers.map(card));
-    element("attention").hidden = !about.has_attention || !answers.length;
-    element("attention-view").hidden = true;
-    show("status", answers.length ? "done" : "empty", summary(answers));
+    const source = chosenSource();
+    const isServed = element("use-served").checked;
+    putInAddress(isServed ? query.question : null);
+    signal = clearAnswers();
+    show(status, "waiting", "Reading…");
+    const { answers, revision } = await (await post("page/answers", source, query, signal)).json();
+    askedRevision = revision;
+    element("answers").replaceChildren(...answers.map((answer) => card(answer, source, query)));
+    element("answers").querySelectorAll("mark").forEach(revealSideways);
+    show(status, answers.length ? "done" : "empty", summary(answers));
   } catch (error) {
-    if (!signal.aborted) show("status", "error", error.message);
+    if (!signal?.aborted) show(status, "error", error.message);
   }
 }
 
-function levelOf(answer) {
-  return LEVELS.find((level) => Number(answer.score.toFixed(2)) >= level.from);
+function clearAnswers() {
+  current.abort();
+  current = new AbortController();
+  askedRevision = null;
+  element("changed").hidden = true;
+  element("answers").replaceChildren();
+  closeDocument();
+  return current.signal;
 }
 
 function summary(answers) {
@@ -109,41 +94,33 @@ function summary(answers) {
   return answers.length === 1 ? "One answer." : `${answers.length} answers, best first.`;
 }
 
-function card(answer) {
-  const item = element("answer").content.firstElementChild.cloneNode(true);
-  const part = (selector) => item.querySelector(selector);
-  const level = levelOf(answer);
-  item.dataset.level = level.name;
-  part(".words").textContent = part("mark").textContent = answer.marked;
-  part(".before").textContent = answer.before;
-  part(".after").textContent = answer.after;
-  part(".verdict").textContent = `${answer.score.toFixed(2)}, ${level.verdict}`;
-  part(".bar span").style.width = `${100 * answer.score}%`;
-  const others = new Set(answer.also_in.map((place) => place.source).filter((name) => name && name !== answer.source));
-  const alsoIn = others.size && `also in ${[...others].join(", ")}`;
-  for (const text of [answer.source, answer.page && `page ${answer.page}`, answer.heading, alsoIn].filter(Boolean)) {
-    part(".place").appendChild(document.createElement("bdi")).textContent = text;
-  }
-  return item;
+// The question is in the fragment, which a browser never sends, so no proxy's log gets it.
+function questionInAddress() {
+  return new URLSearchParams(location.hash.slice(1)).get("q");
 }
 
-async function showAttention() {
-  const frame = element("attention-view");
-  const signal = current.signal;
-  if (!element("attention").open || !frame.hidden) return;
-  show("attention-status", "waiting", "Drawing…");
-  try {
-    frame.srcdoc = await call("page/attention", shownQuery, signal);
-    frame.hidden = false;
-    show("attention-status", "done", "");
-  } catch (error) {
-    if (!signal.aborted) show("attention-status", "error", error.message);
-  }
+function putInAddress(question) {
+  if (question === questionInAddress()) return;
+  const fragment = question === null ? "" : `#${new URLSearchParams({ q: question })}`;
+  history.pushState(null, "", location.pathname + location.search + fragment);
 }
 
-function fitAttention() {
-  const frame = element("attention-view");
-  frame.style.height = `${(frame.contentDocument.documentElement?.offsetHeight ?? 0) + 4}px`;
+function askFromAddress() {
+  const question = questionInAddress();
+  if (!question || !service.about?.documents) return false;
+  element("question").value = question;
+  choose("use-served");
+  ask();
+  return true;
+}
+
+function takeFile(files) {
+  if (files.length > 1) return show(status, "error", "Drop one file at a time.");
+  element("file").files = files;
+  choose("use-file");
+  if (element("question").value.trim()) return ask();
+  show(status, "empty", `Ask a question about ${files[0].name}.`);
+  element("question").focus();
 }
 
 element("ask").addEventListener("submit", (event) => {
@@ -153,23 +130,33 @@ element("ask").addEventListener("submit", (event) => {
 element("text").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element("ask").requestSubmit();
 });
+element("sources").addEventListener("change", showSource);
 element("unlock").addEventListener("submit", async (event) => {
   event.preventDefault();
+  useToken(element("token").value);
   try {
     await learnAbout();
-    show("status", "empty", "Unlocked. Ask a question.");
+    for (const old of document.querySelectorAll("[data-state=error]")) show(old, "empty");
+    show(status, "empty", "Unlocked. Ask a question.");
     element("question").focus();
+    if (!element("answers").children.length) askFromAddress();
   } catch (error) {
-    show("status", "error", error.message);
+    show(status, "error", error.message);
   }
 });
-element("sources").addEventListener("change", showSource);
-element("attention").addEventListener("toggle", showAttention);
-element("attention-view").addEventListener("load", ({ target }) => {
-  const inside = target.contentDocument;
-  inside.head.appendChild(inside.createElement("style")).textContent = FRAME_STYLE;
-  fitAttention();
+window.addEventListener("popstate", () => {
+  if (askFromAddress()) return;
+  clearAnswers();
+  show(status, "empty", INVITATION);
 });
-window.addEventListener("resize", fitAttention);
+window.addEventListener("dragover", (event) => {
+  if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+});
+window.addEventListener("drop", (event) => {
+  if (!event.dataTransfer.files.length) return; // dragged words go into the box as usual
+  event.preventDefault();
+  takeFile(event.dataTransfer.files);
+});
 
-learnAbout().catch((error) => show("status", "error", error.message));
+learnAbout().then(askFromAddress, (error) => show(status, "error", error.message));
+setTimeout(followChanges, SECONDS_BETWEEN_LOOKS * 1000);
