@@ -1,11 +1,13 @@
 import io
 import random
+from pathlib import Path
 
 import pypdfium2
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
+from bidaf_keras import Document
 from tests.documents.helpers import PUMP_ROWS, PUMPS, page_of, parts, pdf, printed, saved
 from tests.loaders.makers import read
 
@@ -49,6 +51,20 @@ def picture(canvas):
 def test_raised_and_lowered_characters(tmp_path):
     page = [line_of("It is 10", ("6", 4), ", or 2", ("n", 4), " of H", ("2", -2), "O on the 1", ("st", 4), ".")]
     assert read(tmp_path, "a.pdf", pdf(page)) == ["It is 10⁶, or 2^n of H₂O on the 1st."]
+
+
+def test_a_fonts_own_raised_and_lowered_digits():
+    """Typst set this with the OpenType features "sups" and "subs", whose digits stand on the baseline."""
+    assert parts(Document.from_file(Path(__file__).with_name("typeset.pdf"))) == [
+        "It costs €500 (Paid each April.) a year, and lasts 10⁶ cycles in CO₂. It weighs 1 1/2 tonnes, since 1903."
+    ]
+
+
+@pytest.mark.parametrize(("denominator", "expected"), [("2", "Add 3 1/2 cups."), ("", "Add 3¹ cups.")])
+def test_a_fractions_bar_strikes_nothing_out(tmp_path, denominator, expected):
+    page = [(60, 100, "Add 3"), (87, 96, "1", *SMALL), (87, 103.5, denominator, *SMALL), (95, 100, "cups.")]
+    page.append(lambda canvas: canvas.line(86.5, 702.5, 91.5, 702.5))
+    assert read(tmp_path, "a.pdf", pdf(page)) == [expected]
 
 
 def test_a_note_joins_its_mark_and_not_a_unit(tmp_path):

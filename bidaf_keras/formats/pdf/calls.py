@@ -17,6 +17,7 @@ def _unchecked(function: Any) -> Callable[..., Any]:
 
 
 get_char_box = _unchecked(pdfium.FPDFText_GetLooseCharBox)
+get_ink_box = _unchecked(pdfium.FPDFText_GetCharBox)
 get_char_origin = _unchecked(pdfium.FPDFText_GetCharOrigin)
 get_char_matrix = _unchecked(pdfium.FPDFText_GetMatrix)
 get_font_info = _unchecked(pdfium.FPDFText_GetFontInfo)

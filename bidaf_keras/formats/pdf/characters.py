@@ -37,6 +37,8 @@ class Characters:
         self._edges, self._matrix = (ctypes.c_float * 4)(), pdfium.FS_MATRIX()
         self._name = ctypes.create_string_buffer(_NAME_BYTES.value)
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._ink = [ctypes.c_double() for _ in "lrbt"]
+        self._ink_pointers = [byref(edge) for edge in self._ink]
         self._list(page)
         # PDFium orders words as a viewer would show them, which is wrong for a page that is shown on its side.
         self.turns = self._usual_turns()
@@ -67,6 +69,13 @@ class Characters:
     def baseline(self, at: int, view: View) -> float:
         calls.get_char_origin(self._raw, at, byref(self._x), byref(self._y))
         return view.point(self._x.value, self._y.value)[1]
+
+    def ink(self, at: int, view: View) -> tuple[float, float]:
+        """The top and bottom of a character's own shape."""
+        calls.get_ink_box(self._raw, at, *self._ink_pointers)
+        left, right, bottom, top = self._ink
+        one, other = view.point(left.value, top.value)[1], view.point(right.value, bottom.value)[1]
+        return (one, other) if one < other else (other, one)
 
     def on_page(self, spans: list[tuple[int, int]], view: View) -> list[Word]:
         """Each run of characters with its left and right, unless it lies beside the page."""

@@ -8,7 +8,7 @@ from math import ceil, floor
 from bidaf_keras.formats.notation import TICKED, UNTICKED
 from bidaf_keras.formats.pdf.lines import Phrase
 
-# Its text, left and right, and where it begins among the page's characters (-1 for a field's value).
+# Its text, left and right, and where it begins among the page's characters (-1 for a fraction or a field's value).
 Word = tuple[str, float, float, int]
 
 # PDFium joins two lines where the first ends with a hyphen, and puts one of these in its place.
