@@ -124,3 +124,15 @@ def test_a_folder_says_what_to_save_an_old_file_as(tmp_path):
     (tmp_path / "new.csv").write_text("Tea,4")
     collection = Collection.from_paths(tmp_path)
     assert len(collection) == 1 and "Save it as .docx" in collection.skipped[str(tmp_path / "old.doc")]
+
+
+def test_the_symbol_font_is_read_as_it_is_drawn(tmp_path):
+    def change(deck):
+        for words, font in (("m", "Symbol"), ("g.", "Arial")):
+            run = deck[0].placeholders[1].text_frame.paragraphs[0].add_run()
+            run.text, run.font.name = words, font
+
+    assert read(tmp_path, "a.pptx", slides(("Dose", "Take 5 "), change=change))[1:] == ["Take 5 μg."]
+    style = '<style:style style:name="S"><style:text-properties style:font-name="Symbol"/></style:style>'
+    body = '<text:p>Take 5 <text:span text:style-name="S">m</text:span>g.</text:p>'
+    assert read(tmp_path, "a.odt", open_document(body, styles=style)) == ["Take 5 μg."]

@@ -1,6 +1,8 @@
 import datetime
+import io
 
 import pytest
+import xlsxwriter
 from openpyxl.styles import Font
 
 from bidaf_keras.formats.office.number_formats import shown
@@ -33,6 +35,11 @@ from tests.loaders.makers import open_document, open_table, read, workbook
         (datetime.datetime(2026, 1, 2, 7, 30), "mm-dd-yy", "2 January 2026"),
         (datetime.datetime(2026, 1, 2, 7, 30), "d/m/yy h:mm", "2 January 2026 07:30"),
         (datetime.datetime(2026, 1, 1), "mmm-yy", "January 2026"),
+        (datetime.datetime(2026, 1, 1), "[Red]yyyy", "2026"),
+        (datetime.datetime(2026, 1, 1), "mmm", "January"),
+        (datetime.datetime(2026, 1, 2), "dddd", "Friday 2 January 2026"),
+        (datetime.time(0, 1, 30, 500_000), "mm:ss.0", "00:01:30.500"),
+        (0.00001, "General", "0.00001"),
         (datetime.time(7, 30), "h:mm", "07:30"),
         (datetime.timedelta(hours=37, minutes=5), "[h]:mm", "37:05"),
     ],
@@ -61,6 +68,22 @@ def test_a_workbook(tmp_path, caplog):
         "ROW Tern: Off is 2.",
     ]
     assert "was read without the formula in Pumps!D7, which has no stored value" in caplog.text
+
+
+def test_a_text_box_is_read_and_a_chart_is_reported(tmp_path, caplog):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet("Pumps")
+        sheet.write_rich_string("A1", "It leaks 5 ", book.add_format({"font_name": "Symbol"}), "m", "l.")
+        sheet.write_row("A3", ["In stock", 1])
+        sheet.write("B3", "ü", book.add_format({"font_name": "Wingdings"}))
+        sheet.insert_textbox("D1", "Delivery is free.")
+        chart = book.add_chart({"type": "bar"})
+        chart.add_series({"values": "=Pumps!B3:B3"})
+        sheet.insert_chart("D9", chart)
+    expected = ["HEADING Pumps", "It leaks 5 μl.", "ROW In stock: ✓.", "Delivery is free."]
+    assert read(tmp_path, "a.xlsx", file.getvalue()) == expected
+    assert "a.xlsx was read without a chart" in caplog.text
 
 
 def test_an_opendocument_sheet_with_repeated_and_hidden_rows(tmp_path):

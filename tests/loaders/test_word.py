@@ -3,6 +3,7 @@ import pytest
 from tests.loaders.makers import paragraph, read, run, word
 
 RAISED, LOWERED = (f'<w:vertAlign w:val="{where}script"/>' for where in ("super", "sub"))
+SYMBOL, SHIFTED = '<w:rFonts w:ascii="Symbol"/>', '<w:position w:val="8"/>'
 STYLES = (
     '<w:style w:styleId="Gone"><w:rPr><w:vanish/></w:rPr></w:style>'
     '<w:style w:styleId="Heir"><w:basedOn w:val="Gone"/></w:style>'
@@ -53,6 +54,9 @@ def test_a_paragraph_says_what_it_shows(tmp_path):
             *("It is ", '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>', " 5 "),
             *('<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>', "m."),
         ],
+        "Take 5 μg ± 1.": ["Take 5 ", run("m", SYMBOL), "g ", run("\uf0b1", SYMBOL), " 1."],
+        "Post (ticked)": [run("\uf0fe", '<w:rFonts w:ascii="Wingdings"/>'), " Post"],
+        "It is 10⁶ or 50.": ["It is 10", run("6", SHIFTED), " or ", run("50", SHIFTED), "."],
         "It ends here.": ["It ends ", text_box("Boxed."), "here."],
     }
     body = "".join(paragraph(*runs) for runs in expected.values())
@@ -82,6 +86,17 @@ def test_automatic_numbers(tmp_path):
     ]
 
 
+def test_a_list_whose_bullets_are_tick_boxes(tmp_path):
+    numbering = "".join(
+        f'<w:abstractNum w:abstractNumId="{list_id}"><w:lvl w:ilvl="0"><w:numFmt w:val="bullet"/>'
+        f'<w:lvlText w:val="{box}"/></w:lvl></w:abstractNum>'
+        f'<w:num w:numId="{list_id}"><w:abstractNumId w:val="{list_id}"/></w:num>'
+        for list_id, box in enumerate("☒☐", 1)
+    )
+    content = word(item("Van") + item("Post", list_id=2), numbering=numbering)
+    assert read(tmp_path, "a.docx", content) == ["ITEM Van (ticked)", "ITEM Not ticked: Post"]
+
+
 def test_a_long_note_stays_in_its_section(tmp_path):
     note = "The harbour master may waive it in a storm, or when the owner of the boat has been taken ill."
     body = paragraph("Pay it", '<w:r><w:endnoteReference w:id="2"/></w:r>', " now.")
@@ -92,7 +107,11 @@ def test_a_long_note_stays_in_its_section(tmp_path):
 
 @pytest.mark.parametrize(
     ("xml", "what"),
-    [(paragraph("<w:r><w:drawing><c:chart/></w:drawing></w:r>"), "a chart"), ("<w:altChunk/>", "an emb")],
+    [
+        (paragraph("<w:r><w:drawing><c:chart/></w:drawing></w:r>"), "a chart"),
+        ("<w:altChunk/>", "an emb"),
+        (paragraph(run("(", '<w:rFonts w:ascii="Wingdings"/>')), "a symbol of a picture font"),
+    ],
 )
 def test_what_cannot_be_read_is_reported(tmp_path, caplog, xml, what):
     assert read(tmp_path, "a.docx", word(paragraph("Kept.") + xml)) == ["Kept."]

@@ -13,7 +13,10 @@ _PART = re.compile(
 _SECTION = re.compile(r'((?:"[^"]*"|\\.|[^;])*);?')
 _BEYOND_THIS_MODULE = re.compile(r"[0#?][eE][-+]|[0#?] ?/ ?[0-9#?]|\[[<>=]|@")  # powers, fractions and conditions
 _LITERAL = re.compile(r'"[^"]*"|\\.|\[\$[^\]]*\]')
+_COLOUR = re.compile(r"\[[A-Za-z]{3,}\d*\]")
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
+_LEAST_IN_FULL = 1e-9  # Excel writes a smaller number with a power of ten
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 
@@ -27,7 +30,7 @@ def shown(value: Any, number_format: str = "General") -> str:
         sign = "-" if value < datetime.timedelta() else ""
         return f"{sign}{minutes // 60}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")
     if isinstance(value, datetime.date | datetime.time):
-        return _moment(value, _LITERAL.sub("", number_format).lower())
+        return _moment(value, _LITERAL.sub("", _COLOUR.sub("", number_format)).lower())
     return " ".join(str(value).split())
 
 
@@ -35,18 +38,29 @@ def _moment(value: datetime.date | datetime.time, number_format: str) -> str:
     """The month is spelled out, since how Excel orders day and month depends on who opens the file."""
     parts = []
     if isinstance(value, datetime.date):
-        has_no_day = "y" in number_format and "d" not in number_format
-        month = _MONTHS[value.month - 1]
-        parts.append(f"{month} {value.year}" if has_no_day else f"{value.day} {month} {value.year}")
+        parts.append(_date(value, number_format))
     clock = value.time() if isinstance(value, datetime.datetime) else value
     is_time_shown = "h" in number_format or (number_format == "general" and clock != datetime.time())
     if isinstance(clock, datetime.time) and (is_time_shown or not parts):
-        parts.append(clock.isoformat("seconds" if clock.second else "minutes"))
+        has_fraction = clock.microsecond and "s.0" in number_format  # as a race's times do
+        parts.append(clock.isoformat("milliseconds" if has_fraction else "seconds" if clock.second else "minutes"))
     return " ".join(parts)
+
+
+def _date(value: datetime.date, number_format: str) -> str:
+    """A format that leaves out the day makes the file's own day a mere filler."""
+    month = _MONTHS[value.month - 1]
+    if "d" in number_format or not ("y" in number_format or "mmm" in number_format):
+        weekday = f"{_WEEKDAYS[value.weekday()]} " if "ddd" in number_format else ""
+        return f"{weekday}{value.day} {month} {value.year}"
+    shown_parts = {"m": month, "y": str(value.year)}
+    return " ".join(part for letter, part in shown_parts.items() if letter in number_format)
 
 
 def _number(value: float, number_format: str) -> str:
     plain = f"{value:.15g}"  # Excel keeps 15 digits
+    if _LEAST_IN_FULL <= abs(value) < 1:
+        plain = f"{Decimal(plain):f}"
     if number_format == "General":
         return plain
     sections = _SECTION.findall(number_format + ";")[:-1]  # for positive numbers, negative ones and zero

@@ -14,6 +14,7 @@ from bidaf_keras.formats.limits import MAX_ELEMENTS
 from bidaf_keras.formats.notation import tick_box
 from bidaf_keras.formats.office.opendocument_styles import Counter, Properties, Styles, is_bold, is_unseen, script_of
 from bidaf_keras.formats.office.package import Element, Package, attribute, child, number, tag_of
+from bidaf_keras.formats.office.symbols import as_drawn
 from bidaf_keras.formats.sheets import MAX_COLUMNS, Sheet, add_sheet, without_hidden
 from bidaf_keras.formats.web.mathml import mathml_text
 
@@ -105,7 +106,7 @@ class _Reader:
             kind, level = Kind.HEADING, 1
         elif "Preformatted_20_Text" in names:
             kind = Kind.CODE
-        elif "Definition_20_Term" in names or "List_20_Heading" in names:
+        elif any(name.startswith(("Definition_20_Term", "List_20_Heading")) for name in names):
             kind = Kind.TERM
         # Only an automatic break is noted as a page's beginning.
         if content.page and content.blocks and properties.get("break-before") == "page":
@@ -141,7 +142,8 @@ class _Reader:
 
     def _write(self, words: str | None, content: Content, properties: Properties) -> None:
         if words and not is_unseen(properties):
-            content.write_script(_WHITE_SPACE.sub(" ", words), script_of(properties))
+            words = as_drawn(_WHITE_SPACE.sub(" ", words), properties.get("font-name"), content.unread)
+            content.write_script(words, script_of(properties))
             if words.strip():
                 self._weights.add(is_bold(properties))
 

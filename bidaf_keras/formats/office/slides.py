@@ -1,7 +1,6 @@
 """The text of a PowerPoint file. Each slide is a page, with its title as a heading and its notes at the end."""
 
 import io
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,15 +14,11 @@ from pptx.parts.presentation import PresentationPart
 from bidaf_keras.formats.content import Content
 from bidaf_keras.formats.grid import Cell
 from bidaf_keras.formats.layout import Kind
-from bidaf_keras.formats.notation import numeral, subscript, superscript
-from bidaf_keras.formats.office.equations import equation_text
-from bidaf_keras.formats.office.package import Element, attribute, check_limits, child, number, tag_of
+from bidaf_keras.formats.office.package import Element, check_limits, child, tag_of
+from bidaf_keras.formats.office.shapes import is_hidden, read_text
 
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.VERTICAL_TITLE)
 _FURNITURE = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.SLIDE_NUMBER)
-_COUNTERS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
-_COUNTER_NAME = re.compile("|".join(_COUNTERS))
-_TRUE = ("1", "true")
 
 
 def convert(data: bytes) -> Content:
@@ -40,7 +35,7 @@ def convert(data: bytes) -> Content:
         _read_shapes(sorted(shapes, key=lambda shape: _role(shape) not in _TITLES), content)
         # A shape with an equation is wrapped so that older programs, and python-pptx, pass it over.
         for body in slide.element.iterfind(".//{*}AlternateContent/{*}Choice//{*}txBody"):
-            _read_text(body, content)
+            read_text(body, content)
         if slide.has_notes_slide:
             _read_shapes(slide.notes_slide.shapes, content)
     return content
@@ -58,8 +53,7 @@ def _is_on_slide(shape: Any, width: int | None, height: int | None) -> bool:
 
 def _read_shapes(shapes: Iterable[Any], content: Content) -> None:
     for shape in shapes:
-        is_hidden = attribute(shape.element.find("*/{*}cNvPr"), "hidden") in _TRUE
-        if is_hidden or _role(shape) in _FURNITURE:
+        if is_hidden(shape.element) or _role(shape) in _FURNITURE:
             continue
         if isinstance(shape, pptx.shapes.group.GroupShape):
             _read_shapes(shape.shapes, content)
@@ -67,7 +61,7 @@ def _read_shapes(shapes: Iterable[Any], content: Content) -> None:
             if _role(shape) in _TITLES:
                 content.add(Kind.HEADING, _line(body, content), level=1)
             else:
-                _read_text(body, content)
+                read_text(body, content)
         elif getattr(shape, "has_table", False):
             _read_table(shape.table, content)
         elif getattr(shape, "has_chart", False):
@@ -90,41 +84,5 @@ def _cell(cell: Any, content: Content) -> Cell:
 
 def _line(body: Element, content: Content) -> str:
     inner = content.inner()
-    _read_text(body, inner)
+    read_text(body, inner)
     return inner.as_line()
-
-
-def _read_text(body: Element, content: Content) -> None:
-    counts: dict[int, int] = {}  # by level
-    for paragraph in body.iterchildren("{*}p"):
-        settings = child(paragraph, "pPr")
-        level, counter = number(settings, "lvl", 0), child(settings, "buAutoNum")
-        if paragraph.find(".//{*}t") is None:
-            continue
-        counts = {above: count for above, count in counts.items() if above < level + (counter is not None)}
-        if counter is not None:
-            counts[level] = counts.get(level, number(counter, "startAt", 1) - 1) + 1
-            content.write(f"{_label(counts[level], attribute(counter, 'type'))} ")
-        for node in paragraph:
-            _read_run(node, content)
-        is_item = counter is not None or level > 0 or child(settings, "buChar") is not None
-        content.end(Kind.ITEM if is_item else Kind.PARAGRAPH)
-
-
-def _label(count: int, scheme: str) -> str:
-    """A scheme's name is like "alphaLcParenR"."""
-    style = _COUNTER_NAME.match(scheme)
-    counter = numeral(count, _COUNTERS[style[0]] if style else "1")
-    return f"({counter})" if "ParenBoth" in scheme else f"{counter})" if "ParenR" in scheme else f"{counter}."
-
-
-def _read_run(node: Element, content: Content) -> None:
-    match tag_of(node):
-        case "br":
-            content.write("\n")
-        case "m":
-            content.write(equation_text(node))
-        case "r" | "fld" if attribute(child(node, "rPr"), "strike", "noStrike") == "noStrike":
-            baseline = float(attribute(child(node, "rPr"), "baseline", "0").rstrip("%"))
-            script = superscript if baseline > 0 else subscript if baseline < 0 else None
-            content.write_script(node.findtext("{*}t") or "", script)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from bidaf_keras.formats.content import NEW_PAGE, Content, Paragraph
+from bidaf_keras.formats.content import NEW_PAGE, Content, Paragraph, Script
 from bidaf_keras.formats.grid import Cell
 from bidaf_keras.formats.layout import Kind
 from bidaf_keras.formats.notation import subscript, superscript, tick_box
 from bidaf_keras.formats.office.equations import equation_text
 from bidaf_keras.formats.office.package import Element, Package, attribute, child, number, tag_of
+from bidaf_keras.formats.office.symbols import as_drawn
 from bidaf_keras.formats.office.word_fields import form_value, symbol
 from bidaf_keras.formats.office.word_numbering import Numbering
 from bidaf_keras.formats.office.word_styles import Properties, Styles, is_contents, is_on, kind_of, properties_of
@@ -20,6 +21,7 @@ _REMOVED = ("del", "moveFrom")
 _PAGE_BEGAN = "{*}lastRenderedPageBreak"
 _NOT_TEXT = {"chart": "a chart", "relIds": "a diagram", "OLEObject": "an embedded object"}
 _FIRST_ROW_LOOK = 0x20
+_LEAST_SHIFT, _LONGEST_SHIFTED = 4, 3  # in half points, and in characters
 
 
 def convert(data: bytes) -> Content:
@@ -121,15 +123,14 @@ class _Reader:
             elif tag == "rPr" or is_unseen or any(self._fields):
                 continue
             elif tag == "t":
-                words = (node.text or "").replace("\n", " ")
-                content.write_script(words, _SCRIPTS.get(properties.get("vertAlign", "")))
+                words = as_drawn((node.text or "").replace("\n", " "), properties.get("font"), content.unread)
+                content.write_script(words, _script_of(run, words, properties))
                 if words.strip():
                     self._weights.add(is_on(properties, "b"))
             elif tag in _CHARACTERS:
                 content.write(_CHARACTERS[tag])
             elif tag == "sym":
-                content.write(symbol(node) or " ")
-                content.unread += [] if symbol(node) else ["a symbol of a picture font"]
+                content.write(symbol(node, content.unread))
             elif tag in ("footnoteReference", "endnoteReference"):
                 content.note(self._note(tag, attribute(node, "id"), content))
             elif tag == "ruby":
@@ -214,6 +215,19 @@ class _Reader:
             attribute(look, "firstRow") in ("1", "true") or int(attribute(look, "val", "0"), 16) & _FIRST_ROW_LOOK
         )
         return bool(is_shown) and self._styles.sets_first_row_apart(attribute(child(table, "tblPr", "tblStyle"), "val"))
+
+
+def _script_of(run: Element, words: str, properties: Properties) -> Script | None:
+    """An exponent may be raised by hand. So may words in a file that was made from a PDF, but they stand apart."""
+    script = _SCRIPTS.get(properties.get("vertAlign", ""))
+    position = properties.get("position", "")
+    if script or not position.removeprefix("-").isdecimal() or abs(int(position)) < _LEAST_SHIFT:
+        return script
+    before = next(run.itersiblings("{*}r", preceding=True), None)
+    is_attached = before is not None and (before.findtext("{*}t") or "")[-1:].strip() and words[:1].strip()
+    if not is_attached or len(words.strip()) > _LONGEST_SHIFTED:
+        return None
+    return superscript if int(position) > 0 else subscript
 
 
 def _children(parent: Element, tag: str) -> Iterator[Element]:

@@ -7,6 +7,7 @@ from bidaf_keras.formats.office.package import Element, attribute, child, number
 from bidaf_keras.formats.office.word_styles import Properties, Styles
 
 _STYLES = {"decimalZero": "01", "lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+_TICK_BOXES = ("☐", "☑", "☒")  # those of picture fonts are popular as mere bullets
 _COUNTER = re.compile(r"%([1-9])")
 
 
@@ -19,7 +20,7 @@ class Numbering:
         self._begun: set[tuple[str, int]] = set()
 
     def next_label(self, paragraph: Properties) -> str:
-        """Counts a paragraph, and gives what stands before it, such as "4.2" or "Clause 3:". A bullet gives nothing."""
+        """Counts a paragraph, and gives what stands before it, such as "4.2", "Clause 3:" or a tick box."""
         list_id = paragraph.get("numId", "0")
         scheme = self._scheme(list_id)
         if scheme is None:
@@ -78,6 +79,7 @@ def _label(rules: dict[int, Element], level: int, counts: dict[int, int]) -> str
         style = "1" if is_in_digits else _STYLES.get(style_of(cited), "1")
         return "" if style_of(cited) == "none" else numeral(counts.get(cited, 1), style)
 
-    return (
-        "" if style_of(level) == "bullet" else _COUNTER.sub(counter, attribute(child(rules[level], "lvlText"), "val"))
-    )
+    pattern = attribute(child(rules[level], "lvlText"), "val")
+    if style_of(level) != "bullet":
+        return _COUNTER.sub(counter, pattern)
+    return pattern if pattern in _TICK_BOXES else ""

@@ -25,6 +25,8 @@ def properties_of(element: Element | None) -> Properties:
     for setting in element if element is not None else ():
         if (tag := tag_of(setting)) == "numPr":
             properties |= properties_of(setting)
+        elif tag == "rFonts":
+            properties |= {"font": font} if (font := attribute(setting, "ascii")) else {}
         else:
             properties[tag] = attribute(setting, "val", "1")
     return properties
