@@ -56,6 +56,7 @@ REFUSED = {
     ".pst": ("an Outlook mailbox", ".mbox"),
     ".one": ("a OneNote notebook", ".pdf"),
     ".xps": ("an XPS document", ".pdf"),
+    ".ps": ("a PostScript file", ".pdf"),
     ".djvu": ("a DjVu document", ".pdf"),
     ".mht": ("a web archive", ".html"),
     ".mhtml": ("a web archive", ".html"),

@@ -28,6 +28,18 @@ def test_of_two_forms_of_a_message_the_richer_is_read(tmp_path):
     assert read(tmp_path, "a.eml", bytes(mail))[2:] == ["It is 5."]
 
 
+def test_a_form_without_words_is_not_the_richer(tmp_path):
+    mail = message("Fee", "It is 5.")
+    mail.add_alternative("<head><title>Fee</title></head><img src=fee.png>", subtype="html")
+    assert read(tmp_path, "a.eml", bytes(mail))[2:] == ["It is 5."]
+
+
+def test_an_attachment_without_a_suffix_is_known_by_its_type(tmp_path):
+    mail = message("Fee", "See it.")
+    mail.add_attachment(pdf(printed("It is 5.")), "application", "pdf", filename="Invoice no. 12")
+    assert read(tmp_path, "a.eml", bytes(mail))[3:] == ["HEADING Invoice no. 12", "It is 5."]
+
+
 def test_attachments_are_read_or_reported(tmp_path, caplog):
     mail = message("Pumps", "See these.")
     mail.add_attachment(pdf([], printed("It is 5.")), "application", "octet-stream", filename="fee.pdf")

@@ -39,6 +39,16 @@ LONG_NOTE = "The harbour master may waive it in a storm, or when the owner of th
             ["Pay with: pay -a", LONG_NOTE, "HEADING Other", "Far."],
         ),
         ("<p id=fn1>One <a href=#fn2>2</a>.<p id=fn2>Two <a href=#fn1>1</a>.", ["One (Two 1.)."]),
+        ("<p>It is 5<span style='position:absolute; left:-9999px'>00</span>.", ["It is 5."]),
+        ("<p>It is 5<span style='display:block'>10</span>7<img src=a.png>8 (<img src=a.png>).", ["It is 5 10 7 8 ()."]),
+        (
+            "<header>Home.</header><article><header>By Ann.</header>It is 5.<footer>Tax is extra.</footer></article>",
+            ["By Ann.", "It is 5.", "Tax is extra."],
+        ),
+        (
+            "<table><tr><th>Pump<th>Price<th>Weight<tr><td>Heron<td style='visibility:hidden'>9<td>6 kg</table>",
+            ["ROW Pump: Price, Weight.", "ROW Heron: Weight is 6 kg."],
+        ),
         ("<font>" * 300 + "Deep.", ["Deep."]),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",

@@ -14,7 +14,13 @@ _NEXT_MESSAGE = re.compile(rb"^From \S* +\w{3},? [^\n]*\d\d:\d\d[^\n]*\n", re.MU
 _QUOTED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _PADDED_WRAP = re.compile(rb"=[ \t]++(?=\r?\n)")
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
-_SUFFIXES = {"text/plain": ".txt", "text/html": ".html", "text/csv": ".csv", "application/pdf": ".pdf"}
+_SUFFIXES = {"text/plain": ".txt", "text/html": ".html", "text/csv": ".csv", "application/pdf": ".pdf"} | {
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
+}
+_SUFFIX = re.compile(r"\.[a-z][a-z0-9]*")
+_NOT_WORDS = re.compile(rb"<head\b.*?(?:</head>|\Z)|<[^<>]*+>", re.DOTALL | re.IGNORECASE)
 _SOFT_BREAK = re.compile(r"(?<!^--) \r?\n(?=\S)(?:>+ ?)?", re.MULTILINE)
 
 
@@ -76,9 +82,16 @@ def _leaves(part: Any) -> Iterator[Any]:
     inner = part.get_payload()
     if part.get_content_subtype() == "alternative":
         # They say the same, but only HTML shows tables and what is struck out.
-        inner = [one for one in inner if one.get_content_type() == "text/html" or one.is_multipart()][-1:] or inner[:1]
+        rich = [one for one in inner if one.get_content_type() == "text/html" or one.is_multipart()]
+        inner = [one for one in rich if not _is_wordless_page(one)][-1:] or inner[:1]
     for one in inner:
         yield from _leaves(one)
+
+
+def _is_wordless_page(part: Any) -> bool:
+    """Some senders' HTML is empty, or is one picture."""
+    page = part.get_body(("html",))
+    return page is not None and not _NOT_WORDS.sub(b"", page.get_payload(decode=True) or b"").strip()
 
 
 def _part(leaf: Any) -> Part | None:
@@ -87,7 +100,9 @@ def _part(leaf: Any) -> Part | None:
     is_decoration = leaf.get_content_maintype() == "image" and not leaf.is_attachment()
     if is_decoration or kind.endswith("-signature") or not data.strip():
         return None
-    suffix = suffix_of(name) or _SUFFIXES.get(kind, "")
+    suffix = suffix_of(name)
+    if not _SUFFIX.fullmatch(suffix):  # as in "Invoice no. 12"
+        suffix = _SUFFIXES.get(kind, "")
     if not name and suffix not in (".txt", ".html"):
         name = kind
     if suffix not in BY_SUFFIX:  # it will not be read, and films and photographs are most of a mailbox

@@ -20,8 +20,9 @@ _MAY_HAVE_MARKUP = re.compile(r"[*_`\[<\\&~]")
 _WITHIN_WORDS = frozenset("a abbr b code del em font i ins kbd mark s small span strike strong sub sup u".split())
 _BETWEEN_WORDS = frozenset(
     """
-    article blockquote body br caption center dd details div dl dt figcaption figure h1 h2 h3 h4 h5 h6 head hr html img
-    li main meta nav ol p picture pre script section source style summary table tbody td tfoot th thead title tr ul
+    article blockquote body br caption center col colgroup dd details div dl dt figcaption figure h1 h2 h3 h4 h5 h6
+    head hr html img li main meta nav ol p picture pre script section source style summary table tbody td tfoot th thead
+    title tr ul
     """.split()
 )
 # Anything else in angle brackets is more likely a placeholder, such as <name>.

@@ -20,7 +20,8 @@ from bidaf_keras.formats.writing import written
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _KINDS = dict.fromkeys(_HEADINGS, Kind.HEADING) | {"li": Kind.ITEM, "pre": Kind.CODE, "dt": Kind.TERM}
-_SPECIAL = CONTROLS | {"a", "br", "button", "label", "math", "sub", "sup"}
+_SPECIAL = CONTROLS | {"a", "br", "button", "img", "label", "math", "sub", "sup"}
+_SPECIAL_STYLE = re.compile(r"vertical-align:su|display:(?:block|flex|grid|list-item|table)")
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 _BOLD = re.compile(r"font-weight:(?:bold|[6-9]00)")
 _MAX_SPAN = 1000  # as in the standard
@@ -78,7 +79,7 @@ class _Reader:
             elif tag in BLOCKS:
                 if node.mem_id not in self._notes.moved:
                     self._block(node, tag, attributes, kind, depth + 1)
-            elif tag in _SPECIAL or "vertical-align:su" in style:
+            elif tag in _SPECIAL or (style and _SPECIAL_STYLE.search(style)):
                 self._special(node, tag, style, kind, depth + 1)
             else:
                 self.read(node, kind, depth + 1)
@@ -86,6 +87,9 @@ class _Reader:
     def _special(self, node: LexborNode, tag: str, style: str, kind: Kind, depth: int) -> None:
         if tag == "br":
             self._content.write("\n")
+        elif tag == "img":
+            following = node.next
+            self._content.write(" " if following is not None and following.text()[:1].isalnum() else "")
         elif tag == "math":
             self._content.write(mathml_text(node, depth))
         elif tag in CONTROLS:
@@ -94,10 +98,10 @@ class _Reader:
             self._script(node, superscript, depth)
         elif tag == "sub" or "vertical-align:sub" in style:
             self._script(node, subscript, depth)
-        elif tag == "a":
+        elif tag == "a" and not _SPECIAL_STYLE.search(style):
             if len(node.text()) > _LONGEST_MARK or node.css_first("sup") is None or not is_mark(node.text(strip=True)):
                 self.read(node, kind, depth)
-        else:  # a button or a label is a box of its own
+        else:  # a button, a label or what is styled as a block is a box of its own
             self._content.write(" ")
             self.read(node, kind, depth)
             self._content.write(" ")
@@ -186,14 +190,23 @@ class _Reader:
 
     def _rows(self, group: LexborNode) -> list[list[LexborNode]]:
         rows = [row for row in self._shown(group, ("tr",)) if not self._is_struck(row)]
-        return [self._shown(row, ("td", "th")) for row in rows if row.css_first("td, th") is not None]
+        return [self._cells(row) for row in rows if row.css_first("td, th") is not None]
+
+    def _cells(self, row: LexborNode) -> list[LexborNode]:
+        """A cell that is only invisible keeps its place, so the next stays in its own column."""
+        cells = [child for child in row.iter() if child.tag in ("td", "th")]
+        return [cell for cell in cells if not self._visibility.is_hidden(cell, cell.attributes) or self._is_blank(cell)]
+
+    def _is_blank(self, cell: LexborNode) -> bool:
+        style = self._visibility.style(cell.attributes)
+        return "visibility:hidden" in style and "display:none" not in style
 
     def _is_struck(self, node: LexborNode) -> bool:
         return "line-through" in self._visibility.style(node.attributes)
 
     def _cell(self, node: LexborNode, rows_left: int, depth: int) -> Cell:
         attributes = node.attributes
-        text = "" if attributes and self._is_struck(node) else self._line(node, depth)
+        text = "" if attributes and (self._is_struck(node) or self._is_blank(node)) else self._line(node, depth)
         if not attributes:
             return Cell(text, is_bold=_is_bold(node))
         rows = _whole_number(attributes.get("rowspan"), 1)

@@ -11,7 +11,7 @@ Attributes = dict[str, str | None]
 
 _FURNITURE_TAGS = frozenset(
     """
-    audio canvas datalist dialog footer iframe nav noscript object rp rt script style svg template video
+    audio canvas datalist dialog iframe nav noscript object rp rt script style svg template video
     """.split()
 )
 _STRUCK_TAGS = frozenset(["del", "x-s", "x-strike"])
@@ -33,7 +33,7 @@ _IDS = ("toc", "nav", "navbar")  # no more, since Sphinx names a section after i
 _MIN_LINKS = 3
 _MOSTLY = 0.9
 
-_HIDING = re.compile(r"display:none|visibility:(?:hidden|collapse)|mso-hide:all")
+_HIDING = re.compile(r"display:none|visibility:(?:hidden|collapse)|mso-hide:all|(?<![\w-])(?:left|top):-\d{4,}px")
 _PANEL_CLASS = re.compile(r"accordion|answer|collaps|panel|tab-?(?:pane|content)")
 _OPENERS = ("aria-controls", "data-target", "data-bs-target")
 _TITLES = frozenset("dt h1 h2 h3 h4 h5 h6 legend summary td th".split())
@@ -62,8 +62,10 @@ class Visibility:
             return True
         if attributes and (_is_furniture(attributes) or "line-through" in style or self.is_hidden(node, attributes)):
             return True
+        if tag == "footer":
+            return not _is_within_a_work(node)
         if tag == "header":
-            return node.css_first("h1, h2, h3") is None
+            return node.css_first("h1, h2, h3") is None and not _is_within_a_work(node)
         if tag == "button":
             return not _is_title(node, attributes)
         return tag in ("ul", "ol") and _is_contents(node)
@@ -103,6 +105,14 @@ def _is_furniture(attributes: Attributes) -> bool:
     if classes and "icon" in classes and attributes.get("aria-hidden") == "true":
         return True
     return attributes.get("id") in _IDS or attributes.get("role") in _ROLES
+
+
+def _is_within_a_work(node: LexborNode) -> bool:
+    """There a header or a footer gives the author, the date or the small print, and is not the site's."""
+    ancestor = node.parent
+    while ancestor is not None and ancestor.tag not in ("article", "blockquote", "figure"):
+        ancestor = ancestor.parent
+    return ancestor is not None
 
 
 def _is_title(button: LexborNode, attributes: Attributes) -> bool:
