@@ -229,15 +229,14 @@ def _print_answer(answer: "Answer", documents: "list[Document]", question: str) 
         note("No answer.")
         return
     document = documents[answer.document]
-    words = _one_line(document.places.as_prose(answer.start, answer.end)[1])
     if not sys.stdout.isatty():
-        print(words)
+        print(_one_line(document.places.as_prose(answer.start, answer.end)[1]))
         return
     from bidaf_keras.answering.questions import what_it_wants
-    from bidaf_keras.cli.quotations import highlighted, print_quotation
+    from bidaf_keras.cli.quotations import highlighted_lines, print_quotation
     from bidaf_keras.documents.quoting import quote_around
 
-    click.echo(f"{highlighted(visible(words))}  (score {answer.score:.2f}{_place(answer, document)})")
+    click.echo(f"{highlighted_lines(answer.answer)}  (score {answer.score:.2f}{_place(answer, document)})")
     print_quotation(quote_around(document, answer.start, answer.end, what_it_wants(question).how_to))
     others = dict.fromkeys(one.source for one in answer.also_in if one.source and one.source != answer.source)
     if others:

@@ -12,15 +12,18 @@ from bidaf_keras.documents.quoting import Marked, Quoted, QuotedRow
 
 _INDENT = "  "
 _WIDEST_PADDED_CELL = 40
+_SET_APART = ("paragraph", "code", "table")  # from one another, by a blank line
 _LINE_BREAK = re.compile(r"\r\n|[\r\n\f\v\x85\u2028\u2029]")
 
 
-def highlighted(words: str) -> str:
-    return click.style(words, fg="green", bold=True) if words else ""
+def highlighted_lines(words: str) -> str:
+    return "\n".join(_lines(Marked("", words, "")))
 
 
 def print_quotation(blocks: list[Quoted]) -> None:
-    for block in blocks:
+    for above, block in zip([None, *blocks], blocks, strict=False):
+        if above and above.kind in _SET_APART and block.kind in _SET_APART:
+            click.echo()
         for line in _block_lines(block):
             click.echo(f"{_INDENT}{line}".rstrip())
 
@@ -39,11 +42,15 @@ def _block_lines(block: Quoted) -> Iterator[str]:
 def _lines(text: Marked) -> list[str]:
     """Each line is styled by itself, and its control characters are spelled out."""
     lines = [""]
-    for part, style in zip(text, (str, highlighted, str), strict=True):
+    for part, style in zip(text, (str, _highlighted, str), strict=True):
         first, *rest = ("\t".join(map(visible, line.split("\t"))) for line in _LINE_BREAK.split(part))
         lines[-1] += style(first)
         lines += map(style, rest)
     return lines
+
+
+def _highlighted(words: str) -> str:
+    return click.style(words, fg="green", bold=True) if words else ""
 
 
 def _table_lines(rows: list[QuotedRow]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ _REST_OF_LINE = re.compile(rf"[^\r\n\f]{{0,{_LONGEST_MARKER}}}(?![^\r\n\f])")
 _LINE_WITH_WORDS = re.compile(r"(?<![^\r\n\f])(?![ \t>]*+(?:```|~~~|\.\. (?:source)?code))[^\w\r\n\f]*+\w[^\r\n\f]*+")
 
 Span = tuple[int, int]
+_Located = tuple[int, int, Block]
 
 
 class Stretch(NamedTuple):
@@ -67,7 +68,7 @@ def outline_of(text: str, blocks: Sequence[Block]) -> Outline:
     stretches, cell_spans = array("i"), array("i")
     table = header = NOT_A_ROW
     above = None
-    for number, (start, end, block) in enumerate(_in_order(text, blocks)):
+    for number, (start, end, block) in enumerate(_with_code_joined(text, _in_order(text, blocks))):
         row = block.row
         if row is None:
             table = header = NOT_A_ROW
@@ -84,7 +85,20 @@ def outline_of(text: str, blocks: Sequence[Block]) -> Outline:
     return Outline(np.array(stretches, np.int32).reshape(-1, 6), np.array(cell_spans, np.int32).reshape(-1, 5))
 
 
-def _in_order(text: str, blocks: Sequence[Block]) -> Iterator[tuple[int, int, Block]]:
+def _with_code_joined(text: str, located: Iterable[_Located]) -> Iterator[_Located]:
+    """Some loaders end a block of code at each blank line, but a person sees one listing."""
+    held = None
+    for start, end, block in located:
+        if held and held[2].kind is block.kind is Kind.CODE and text[held[1] : start].isspace():
+            start = held[0]
+        elif held:
+            yield held
+        held = start, end, block
+    if held:
+        yield held
+
+
+def _in_order(text: str, blocks: Sequence[Block]) -> Iterator[_Located]:
     """Each block with the rest of its lines, and the lines between blocks. None overlaps another."""
     unread = Block(Kind.PARAGRAPH, [])
     located = sorted(((*_bounds(block), block) for block in blocks), key=lambda one: one[0])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import dropwhile, islice, takewhile
 
 from bidaf_keras.documents.outline import NOT_A_ROW, Outline, Span
 from bidaf_keras.formats.layout import Kind
@@ -10,6 +10,7 @@ from bidaf_keras.formats.layout import Kind
 # In characters: what fits on a card, and what a list of steps or a block of code may take.
 _REACH = 300
 _LONG_REACH = 1500
+_SHORTEST_LINE = 70  # what a block takes of that room, however few its words
 _FURTHEST_LEAD = 200  # stretches above the answer, among which its list's lead-in or its label is looked for
 _LINE_BREAK = re.compile(r"[\r\n\f]+")
 _SPACE = re.compile(r"\s+")
@@ -22,6 +23,7 @@ def surroundings(text: str, outline: Outline, start: int, end: int, whole_steps:
     chosen = {number: around.end_of(number) for number in around.leads(first)}
     followers = around.steps(first, last) if whole_steps else around.completion(last)
     chosen |= {number: around.beginning_of(number) for number in followers}
+    chosen |= around.sequel(max([last, *followers]), end)
 
     reach = _LONG_REACH if whole_steps or around.kind(first) in (Kind.CODE, Kind.ROW) else _REACH
     for number in range(first, last + 1):
@@ -69,26 +71,37 @@ class _Around:
         return start, cut_after(self._text, start, end, _LONG_REACH)
 
     def leads(self, number: int) -> Iterator[int]:
-        """What above a stretch may change its meaning: the one before, its list's or table's lead-in, and a label."""
+        """What above a stretch may change its meaning: the one before, a lead-in, its terms, and a label."""
         table = self._outline.stretch(number).table
         if self.kind(number) is Kind.HEADING:
             return
         top = self._list_start(number) if table == NOT_A_ROW else table
-        is_new_entry = self.kind(top) is Kind.TERM and self.kind(top - 1) is not Kind.TERM
-        if top > 0 and self.kind(top - 1) not in (Kind.HEADING, Kind.ROW) and not is_new_entry:
+        if top > 0 and self.kind(top - 1) not in (Kind.HEADING, Kind.ROW) and not self._is_term(top):
             yield top - 1
         if table == NOT_A_ROW and top < number:
             yield number - 1
             yield from self._outer_items(top, number)
-        for above in self._section_above(top):
-            start, end, kind, *_ = self._outline.stretch(above)
-            if kind is Kind.LABEL and ": " not in self._text[start:end]:  # "Default: off" heads nothing
-                yield above
-                return
+        yield from self._terms(top)
+        yield from islice(filter(self._is_label, self._section_above(top)), 1)
+
+    def sequel(self, number: int, end: int) -> dict[int, Span]:
+        """What follows an answer may qualify it. It gets the room that is left after this stretch."""
+        spans = {}
+        room = _REACH - max(0, self._outline.stretch(number).end - end)
+        while room >= _SHORTEST_LINE and self._goes_on(number + 1):
+            number += 1
+            low, high, *_ = self._outline.stretch(number)
+            spans[number] = low, cut_after(self._text, low, high, room)
+            room -= max(high - low, _SHORTEST_LINE)
+        return spans
 
     def completion(self, number: int) -> list[int]:
-        """The next stretch, if this one says little without it."""
-        return [number + 1] if self._is_unfinished(number) and self.kind(number + 1) else []
+        """The next stretch, if this one says little without it. A term's other names come between."""
+        if not self._is_unfinished(number):
+            return []
+        below = range(number + 1, min(self._outline.size, number + _FURTHEST_LEAD))
+        names = list(takewhile(self._is_term, below)) if self._is_term(number) else []
+        return list(self._within_reach(below[: len(names) + 1]))
 
     def steps(self, first: int, last: int) -> list[int]:
         """The list that the stretches are in, or else the list or the commands that they lead to."""
@@ -109,6 +122,28 @@ class _Around:
             yield number
             start, end = self.beginning_of(number)
             length += end - start
+
+    def _terms(self, number: int) -> Iterator[int]:
+        """The names of the entry that a stretch is in, such as both -k and --keep."""
+        earliest = self._outline.stretch(number).start - _LONG_REACH
+        near = takewhile(lambda one: self._outline.stretch(one).start >= earliest, self._section_above(number))
+        if not self._is_term(number):
+            near = dropwhile(lambda one: not (self._is_term(one) or self._is_label(one)), near)
+        return takewhile(self._is_term, near)
+
+    def _is_term(self, number: int) -> bool:
+        return self.kind(number) is Kind.TERM
+
+    def _is_label(self, number: int) -> bool:
+        """Whether it heads what follows, which neither "Default: off" nor a term's short description does."""
+        start, end, kind, *_ = self._outline.stretch(number)
+        return kind is Kind.LABEL and ": " not in self._text[start:end] and not self._is_term(number - 1)
+
+    def _goes_on(self, number: int) -> bool:
+        """Whether a stretch continues the subject of the one above."""
+        if self.kind(number) is Kind.LABEL:
+            return not self._is_label(number)
+        return self.kind(number) in (Kind.PARAGRAPH, Kind.CODE) and not self._is_unfinished(number)
 
     def _is_unfinished(self, number: int) -> bool:
         start, end, kind, *_ = self._outline.stretch(number)

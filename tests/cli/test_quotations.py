@@ -10,6 +10,8 @@ from tests.server.service import Controlled
 
 MANUAL = """# Pumps
 
+The shop is Fish &amp; Chips.
+
 ## Sizes
 
 | Pump | Weight |
@@ -53,7 +55,14 @@ def test_a_terminal_gets_a_row_under_its_header_and_a_pipe_the_answer_alone(show
 @pytest.mark.parametrize("command", [answering.ask, answering.search], ids=["ask", "search"])
 def test_commands_keep_their_lines_and_give_a_terminal_no_orders(shown, command):
     first, *lines = shown(command, "How do I drain it?", "pumpctl stop")
-    assert "Pumps > Draining" in first and lines[-3:] == ["  Run these:", "  pumpctl stop", r"  pumpctl drain \x1b[2J"]
+    assert "Pumps > Draining" in first
+    assert lines[-4:] == ["  Run these:", "", "  pumpctl stop", r"  pumpctl drain \x1b[2J"]
+
+
+def test_the_answer_itself_is_as_written_in_a_terminal(shown):
+    assert shown(answering.ask, "Which shop?", "Fish & Chips")[0].startswith("Fish &amp; Chips  (score")
+    first, second, *_ = shown(answering.ask, "Which words?", "stop pumpctl drain")
+    assert first.endswith("stop") and second.startswith("pumpctl drain")
 
 
 def test_search_gives_json(tmp_path):

@@ -1,4 +1,5 @@
 import re
+import textwrap
 
 import pytest
 from hypothesis import given, settings
@@ -58,9 +59,38 @@ def around(document, words, **options):
 
 def test_the_line_above_and_a_label_further_up_are_shown():
     label, fee = "Before 2021 (no longer valid)", "The parking fee is 15 euros a month."
-    assert around(f"{label}\n\n{fee}\n\nPay at the desk.", "15 euros") == [label, fee.replace("15 euros", "[15 euros]")]
+    assert around(f"{label}\n\n{fee}", "15 euros") == [label, fee.replace("15 euros", "[15 euros]")]
     shown = around(f"{label}\n\nCars park outside.\n\nBikes go inside.\n\n{fee}", "15 euros")
     assert shown[:3] == [label, "...", "Bikes go inside."]
+
+
+@pytest.mark.parametrize("other", ["## Vans\n\nThey are free.", "Vans\n\nThey are free.", "For vans:\n\n- none"])
+def test_what_follows_is_shown_until_the_subject_changes(other):
+    shown = around(f"The fee is 15 euros.\n\nThat ended in 2021.\n\n{other}", "15 euros")
+    assert shown == ["The fee is [15 euros].", "That ended in 2021."]
+
+
+def test_only_a_little_of_what_follows_is_shown():
+    for rest in ("Gulls nest there. " * 300, "No.\n\n" * 300):
+        shown = around(f"The fee is 15 euros.\n\n{rest}", "15 euros")
+        assert 2 < len(shown) < 7 and len("".join(shown)) < 330
+
+
+CODE = "import pump\n\ndef drain():\n    pump.stop()\n\n    pump.open()"
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("a.html", f"<p>Run this:<pre>{CODE}</pre>"),
+        ("a.md", f"Run this:\n\n```\n{CODE}\n```"),
+        ("a.rst", f"Run this::\n\n{textwrap.indent(CODE, '  ')}"),
+    ],
+    ids=["html", "md", "rst"],
+)
+def test_code_with_blank_lines_is_one_listing(name, text):
+    _, listing = around(read(name, text), "stop")
+    assert textwrap.dedent(listing) == CODE.replace("stop", "[stop]")
 
 
 def test_what_the_model_does_not_read_is_shown():
@@ -83,19 +113,27 @@ def test_an_item_comes_with_its_lead_in_and_the_items_that_it_is_under():
 @pytest.mark.parametrize("words", ["change a seal", "pumpctl wait", "Lift the lid"])
 def test_a_how_to_question_gets_all_the_steps(words):
     shown = [re.sub(r"[\[\]]", "", line) for line in around(STEPS, words, whole_steps=True)]
-    assert shown[-7:-3] == [
+    assert shown[-8:-4] == [
         "To change a seal:",
         "1. Turn the pump off.",
         "2. Drain it:",
         "   pumpctl drain\n   pumpctl wait",
     ]
-    assert shown[-1] == "5. Close the lid."
+    assert shown[-2:] == ["5. Close the lid.", "Keep the old one."]
 
 
 def test_an_option_comes_with_its_description_and_not_with_the_one_before():
     page = read("a.html", "<dl><dt>--fast<dd>Skips checks.<dd>Default: off<dt>--size<dd>Sets the size to 9.</dl>")
     assert around(page, "--size") == ["[--size]", "Sets the size to 9."]
     assert around(page, "9") == ["--size", "Sets the size to [9]."]
+
+
+def test_an_entry_comes_with_all_its_names_and_nothing_of_another():
+    entries = "<dt>Return type:<dd>Optional Adapter<dt>-k<dt>--keep<dd><p>Only for push.<p>It is slow.<p>It keeps 9."
+    page = read("a.html", f"<dl>{entries}</dl>")
+    assert around(page, "9") == ["-k", "--keep", "...", "It is slow.", "It keeps [9]."]
+    assert around(page, "-k")[:3] == ["[-k]", "--keep", "Only for push."]
+    assert around(page, "--keep")[:3] == ["-k", "[--keep]", "Only for push."]
 
 
 TABLES = {

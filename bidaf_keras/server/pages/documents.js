@@ -11,7 +11,7 @@ let listing = null;
 export async function showDocuments() {
   const { documents, skipped, revision } = service.about;
   const details = element("documents");
-  details.hidden = documents === 0;
+  details.hidden = documents + skipped === 0;
   details.querySelector("summary").textContent =
     counted(documents, "served document") + (skipped ? `, ${counted(skipped, "file")} skipped` : "");
   if (!details.open || listing?.revision === revision) return;
