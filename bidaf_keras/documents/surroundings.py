@@ -13,6 +13,7 @@ _LONG_REACH = 1500
 _SHORTEST_LINE = 70  # what a block takes of that room, however few its words
 _FURTHEST_LEAD = 200  # stretches above the answer, among which its list's lead-in or its label is looked for
 _LINE_BREAK = re.compile(r"[\r\n\f]+")
+_AFTER_SENTENCE = re.compile(r"(?<=[.!?])\s+")
 _SPACE = re.compile(r"\s+")
 
 
@@ -35,12 +36,12 @@ def surroundings(text: str, outline: Outline, start: int, end: int, whole_steps:
 
 
 def cut_before(text: str, low: int, high: int, reach: int) -> int:
-    """Where to begin, to show at most `reach` of text[low:high]'s last characters: at a line, or else at a word."""
+    """Where to begin, to show at most `reach` of text[low:high]'s last characters."""
     if high - low <= reach:
         return low
     low, middle = high - reach, high - reach // 2
-    found = _LINE_BREAK.search(text, low, middle) or _SPACE.search(text, low, middle)
-    return found.end() if found else low
+    found = _best_breaks(text, low, middle)
+    return found[0].end() if found else low
 
 
 def cut_after(text: str, low: int, high: int, reach: int) -> int:
@@ -48,8 +49,16 @@ def cut_after(text: str, low: int, high: int, reach: int) -> int:
     if high - low <= reach:
         return high
     middle, high = low + reach // 2, low + reach
-    found = list(_LINE_BREAK.finditer(text, middle, high)) or list(_SPACE.finditer(text, middle, high))
+    found = _best_breaks(text, middle, high)
     return found[-1].start() if found else high
+
+
+def _best_breaks(text: str, low: int, high: int) -> list[re.Match[str]]:
+    """Those between lines, or else between sentences, or else between words."""
+    for pattern in (_LINE_BREAK, _AFTER_SENTENCE, _SPACE):
+        if found := list(pattern.finditer(text, low, high)):
+            return found
+    return []
 
 
 class _Around:

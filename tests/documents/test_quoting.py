@@ -162,10 +162,10 @@ def test_a_bar_in_a_cell_and_a_wrapped_cell():
     assert around(read("a.rst", grid), "well") == ["PUMP | USE", "Big\none | deep\n[well]"]
 
 
-def test_a_long_paragraph_is_cut_between_words_and_says_so():
+def test_a_long_paragraph_is_cut_between_sentences_and_says_so():
     filler = "Gulls nest there. " * 300
     before, text, after = around(f"{filler}It was built in 1874. {filler}", "1874")
-    assert before == after == "..." and len(text) < 620 and {text.split()[0], text.split()[-1]} <= set(filler.split())
+    assert before == after == "..." and len(text) < 620 and (text[:6], text[-7:]) == ("Gulls ", " there.")
 
 
 def test_the_path_of_headings():

@@ -1,18 +1,15 @@
-"""Headless Chromium and Firefox. Run as a module, it takes the picture docs/serve.png again."""
+"""Headless Chromium and Firefox."""
 
 import os
 import shutil
-import tempfile
 from contextlib import contextmanager
-from pathlib import Path
 
 from selenium import webdriver
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from tests.helpers import ROOT
-from tests.server.service import command, wait_until
+from tests.server.service import wait_until
 
 _NAMES = [os.environ.get("BIDAF_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
 BROWSER = next(filter(None, map(shutil.which, _NAMES)), None)
@@ -31,34 +28,6 @@ _FLAGS = [
     "--disable-sync",
     "--disable-dev-shm-usage",
 ]
-
-_HANDBOOK = {
-    "pumps/warranty.md": """# Warranty
-
-## Pumps
-
-Every pump is tested before it leaves the works. The warranty on a pump lasts five years from the day of delivery, \
-and covers parts and labour.
-
-## Parts
-
-| Part | Warranty | Price |
-|---|---|---|
-| Impeller | 3 years | 42 euros |
-| Seal kit | 18 months | 12 euros |
-| Float switch | 2 years | 25 euros |
-
-## Claims
-
-To make a claim:
-
-1. Note the serial number on the pump's base.
-2. Send it to your dealer with the receipt.
-3. Keep the pump until the dealer replies.
-""",
-    "returns.md": "# Returns\n\nAn unused pump may be sent back within 30 days. Refunds take about a week.\n",
-    "pumps/care.md": "# Care\n\n## Seals\n\nRinse the pump after use. Replace its seals every 18 months.\n",
-}
 
 
 class Page:
@@ -139,24 +108,3 @@ def open_firefox():
         options.set_preference(name, value)
     with webdriver.Firefox(options, webdriver.FirefoxService(GECKODRIVER)) as driver:
         yield Page(driver)
-
-
-def take_picture(path):
-    with tempfile.TemporaryDirectory() as folder:
-        for name, text in _HANDBOOK.items():
-            Path(folder, name).parent.mkdir(exist_ok=True)
-            Path(folder, name).write_text(text)
-        with command(folder) as (_, service, _), open_browser() as page:
-            page.open(service.url, width=1180, height=720)
-            page.shown("#use-served")
-            page.ask("How long is the warranty on a pump?")
-            page.status("done")
-            page.one(".open").click()
-            page.shown("#viewer mark")
-            page.run("document.activeElement.blur()")
-            page.driver.save_screenshot(str(path))
-
-
-if __name__ == "__main__":
-    os.environ["no_proxy"] = "localhost,127.0.0.1"
-    take_picture(ROOT / "docs/serve.png")

@@ -1,11 +1,12 @@
 import base64
-import json
+import re
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from bidaf_keras import Reader
+from bidaf_keras import Collection, Document, Reader
 from tests.documents.helpers import pdf, printed
 from tests.helpers import CONTEXT, QUESTION, ROOT
 from tests.server.browser import BROWSER, DRIVER, FIREFOX, GECKODRIVER, open_browser, open_firefox
@@ -20,6 +21,7 @@ FILES = {
     "site/vans.txt": "For a van, the parking fee is 15 euros as well.",
     "pumps.md": "# Pumps\n\n## Sizes\n\n| Pump | Weight |\n|---|---|\n| Heron | 6 kg |\n| Osprey | 9 kg |\n\n"
     "## Draining\n\nTo drain one:\n\n```\npumpctl stop\npumpctl drain\n```\n",
+    "site/robins.html": "<script>document.title = 'ran'</script><p>Robins sing &lt;b>all&lt;/b> year.",
     "logo.png": "",
 }
 
@@ -51,7 +53,7 @@ def folder(tmp_path_factory):
 def manual(reader, folder):
     """A service whose model gives the answers that these tests expect."""
     model = Controlled(reader)
-    model.answers = ["15 euros", "9 kg", "pumpctl stop", "oats", "1874", "41 metres"]
+    model.answers = ["15 euros", "9 kg", "pumpctl stop", "1874", "41 metres"]
     with running(model.reader, folder, max_body_mb=0.01) as service:
         service.model, service.answerer.has_attention = model, True
         yield service
@@ -65,6 +67,19 @@ def in_attention_view(page, card=1):
         yield
     finally:
         page.driver.switch_to.default_content()
+
+
+@contextmanager
+def in_new_tab(page, opener):
+    first = page.driver.current_window_handle
+    opener.click()
+    wait_until(lambda: len(page.driver.window_handles) == 2)
+    page.driver.switch_to.window(*set(page.driver.window_handles) - {first})
+    try:
+        yield
+    finally:
+        page.driver.close()
+        page.driver.switch_to.window(first)
 
 
 def ask_served(page, service, question, **window):
@@ -155,6 +170,9 @@ def test_users_text_stays_text_and_each_answer_has_its_attention(page, manual):
     with in_attention_view(page, card=2):
         assert page.one("#passage mark").text == "41 metres" and page.one("#passage").text == text
         assert page.one("h1").text.endswith("</title><i>") and not page.all("img, script, i")
+        page.one(".heat").click()  # as a finger would
+        value = page.run("return getComputedStyle(document.activeElement, '::after').content")
+        assert re.fullmatch(r'"[\d.]+%"', value)
         page.one("#values summary").send_keys(Keys.ENTER)
         assert page.one("#values td").text.endswith("%")
     assert not page.all("main img, main script") and page.driver.title == "BiDAF"
@@ -166,14 +184,9 @@ def test_users_text_stays_text_and_each_answer_has_its_attention(page, manual):
     assert page.run("return document.documentElement.scrollWidth") == 360
 
 
-def test_a_pdf_opens_at_its_page_and_can_be_downloaded(page, manual, folder, tmp_path):
-    ask_served(page, manual, "Terns?")
-    page.one("#documents summary").click()
-    page.shown("#served-list button")
-    manual.model.answers.insert(0, "grinds oats")
-    page.ask("What does the mill grind?")
-    page.status("done")
-    manual.model.answers.pop(0)
+def test_a_pdf_opens_at_its_page_and_can_be_downloaded(page, manual, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(manual.model, "answers", ["oats"])
+    ask_served(page, manual, "What does the mill grind?")
     assert page.texts("#answers li:first-child .place bdi") == ["mill.pdf", "page 2"]
     page.one(".open").click()
     page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
@@ -181,10 +194,27 @@ def test_a_pdf_opens_at_its_page_and_can_be_downloaded(page, manual, folder, tmp
     wait_until(
         lambda: [file.read_bytes() for file in tmp_path.glob("mill.pdf")] == [(folder / "mill.pdf").read_bytes()]
     )
-    page.run("window.open = () => (window.tab = {})")
-    page.one("#open-pdf").click()
-    wait_until(lambda: page.run("return tab.location"))
-    assert page.run("return tab.location").startswith("blob:") and page.run("return tab.location").endswith("#page=2")
+    with in_new_tab(page, page.one("#open-pdf")):
+        wait_until(lambda: page.driver.current_url.startswith("blob:"))
+        assert page.driver.current_url.endswith("#page=2")
+        assert page.run("return document.contentType") == "application/pdf"
+
+
+def test_a_listed_page_is_read_as_text_and_runs_nowhere(page, manual, tmp_path):
+    page.open(manual.url)
+    page.shown("#documents summary").click()
+    page.shown("#served-list button")
+    assert page.texts("#skipped-list li") == ["logo.png is not a known kind of document."]
+    page.one("#filter").send_keys("ROBIN")
+    assert page.texts("#served-list li") == ["site/robins.html"]
+    page.one("#served-list button").click()
+    assert page.shown("#viewer-text p").text == "Robins sing <b>all</b> year." and page.driver.title == "BiDAF"
+
+    [served] = [one for one in manual.get("/v1/documents").json()["documents"] if one["name"] == "site/robins.html"]
+    page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    page.run("location = arguments[0]", f"page/original?id={served['id']}")
+    wait_until((tmp_path / "robins.html").exists)
+    assert page.driver.title == "BiDAF"
 
 
 def test_the_list_follows_changes(page, model, tmp_path):
@@ -230,14 +260,19 @@ def test_the_address_holds_the_question_and_nothing_is_lost(page, manual):
         wait_until(lambda: page.one("#question").get_property("value") == question and page.all("#answers mark"))
     page.ask(" ")
     assert page.status("error") == "Type a question first." and page.texts("#answers mark")[0] == "15 euros"
-    assert page.one("nav a").get_attribute("target") == "_blank"
+    with in_new_tab(page, page.one("nav a")):
+        assert "code points" in page.shown("body.api main").text
+    assert page.texts("#answers mark")[0] == "15 euros"
 
-    def ground():
-        return json.loads(page.one("body").value_of_css_property("background-color")[5:].split(",")[0])
 
-    assert ground() > 200
+def test_the_theme_follows_the_system(page, manual):
+    def red(name):
+        return int(re.search(r"\d+", page.one("body").value_of_css_property(name))[0])
+
+    page.open(manual.url)
+    assert red("color") < 50 < 200 < red("background-color")
     page.set_theme("dark")
-    assert ground() < 50
+    assert red("background-color") < 50 < 200 < red("color")
 
 
 def test_a_low_score_looks_low(page, service):
@@ -277,14 +312,14 @@ def test_waiting_and_error_states(page, model):
 
 
 def test_it_asks_for_the_token(page, reader):
-    with running(reader, token="s3cret") as service:
-        page.open(service.url)
+    with running(reader, Collection([Document(CONTEXT)]), token="s3cret") as service:
+        page.open(f"{service.url}/#{urlencode({'q': QUESTION})}")
         assert page.status("error") == "This service needs a token."
         page.press("guess", Keys.ENTER)
         wait_until(lambda: page.status("error") == "The token is wrong.")
         page.press("s3cret", Keys.ENTER)
-        page.status("empty")
-        page.ask(QUESTION, CONTEXT)
-        page.status("done")
+        page.status("done")  # the link's question is asked now
         assert page.one("#answers mark").text == "1874" and not page.one("#token").is_displayed()
         assert not page.all("[data-state=error]")
+        page.driver.refresh()
+        assert page.shown("#answers mark").text == "1874"
