@@ -11,7 +11,7 @@ from bidaf_keras.answering.candidates import Candidate, best_candidates
 from bidaf_keras.answering.decoding import log_total
 from bidaf_keras.answering.reader import Reader
 from bidaf_keras.answering.requests import Context, Request
-from bidaf_keras.documents.quoting import quote, whole_lines
+from bidaf_keras.documents.quoting import quote_passage
 from bidaf_keras.formats.layout import BARRIER
 from bidaf_keras.runtimes.runtime import Runtime
 
@@ -43,14 +43,14 @@ def explain(
         token.update(start=start_chance, end=end_chance, weight=weight, to_question=to_question)
 
     body = passage.bounds[passage.body_start :]
-    span = whole_lines(passage.document, (int(body.min()), int(body.max())))
+    span = int(body.min()), int(body.max())
     template = jinja2.Template(_TEMPLATE.read_text("utf-8"), autoescape=True, trim_blocks=True)
     return template.render(
         question=question,
         question_tokens=[asked.text[first:last] for first, last in asked.offsets],
         answer=answer,
         source=source,
-        quotation=quote(passage.document, span, mark=(answer.start, answer.end)),
+        quotation=quote_passage(passage.document, span, mark=(answer.start, answer.end)),
         tokens=tokens,
         heaviest=to_context.max(),
         config=runtime.config,

@@ -245,12 +245,11 @@ def _print_answer(answer: "Answer", documents: "list[Document]", question: str) 
 
 def _print_passage(rank: int, result: "SearchResult", document: "Document") -> None:
     from bidaf_keras.cli.quotations import print_quotation
-    from bidaf_keras.documents.quoting import quote, whole_lines
+    from bidaf_keras.documents.quoting import quote_passage
 
     answer = result.answer
     click.echo(f"{rank}. score {result.score:.2f}{_place(result, document)}")
-    span = whole_lines(document, (result.start, result.end))
-    print_quotation(quote(document, span, mark=(answer.start, answer.end)))
+    print_quotation(quote_passage(document, (result.start, result.end), mark=(answer.start, answer.end)))
 
 
 def _place(found: "Answer | SearchResult", document: "Document") -> str:

@@ -65,6 +65,18 @@ def quote(document: Document, span: Span, mark: Span = (0, 0)) -> list[Quoted]:
     return _Quoter(document.text, outline, mark).quote(spans, shows_cuts=False)
 
 
+def quote_passage(document: Document, passage: Span, mark: Span) -> list[Quoted]:
+    """A passage in whole lines. Where the answer is its heading, that comes first."""
+    low, high = _whole_lines(document, passage)
+    blocks = quote(document, (low, high), mark)
+    if not mark[0] < mark[1] <= low:
+        return blocks
+    heading = _whole_lines(document, mark)
+    outline = _outline(document)
+    is_right_above = outline.number_at(mark[1] - 1) + 1 >= outline.number_at(passage[0])
+    return quote(document, heading, mark) + ([] if is_right_above else [GAP]) + blocks
+
+
 def widened(document: Document, span: Span, before: int, after: int) -> Span:
     """A span with up to so many more characters on each side. Where it can, it ends between blocks."""
     text, outline = document.text, _outline(document)
@@ -77,7 +89,7 @@ def widened(document: Document, span: Span, before: int, after: int) -> Span:
     return low, high
 
 
-def whole_lines(document: Document, span: Span) -> Span:
+def _whole_lines(document: Document, span: Span) -> Span:
     """A span with the rest of its first and last line, if that is short. Markup at a passage's edge is not in it."""
     text, (low, high) = document.text, span
     before, after = text[max(0, low - _REST_OF_LINE) : low], text[high : high + _REST_OF_LINE]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidaf_keras import Document
-from bidaf_keras.documents.quoting import quote, quote_around, widened
+from bidaf_keras.documents.quoting import quote, quote_around, quote_passage, widened
 from bidaf_keras.formats.loading import load_bytes
 
 STEPS = """# Pumps
@@ -166,6 +166,19 @@ def test_a_long_paragraph_is_cut_between_sentences_and_says_so():
     filler = "Gulls nest there. " * 300
     before, text, after = around(f"{filler}It was built in 1874. {filler}", "1874")
     assert before == after == "..." and len(text) < 620 and (text[:6], text[-7:]) == ("Gulls ", " there.")
+
+
+def test_a_passage_comes_with_its_heading_if_that_is_the_answer():
+    document = Document("## cooldown\n\nIt waits.\n\nThen it **beeps**.")
+
+    def shown(passage, answer):
+        return as_lines(
+            quote_passage(document, *(re.search(words, document.text).span() for words in (passage, answer)))
+        )
+
+    assert shown("It waits", "cooldown") == ["## [cooldown]", "It waits."]
+    assert shown("Then it", "cooldown") == ["## [cooldown]", "...", "Then it **beeps**."]
+    assert shown("Then it", "beeps") == ["Then it **[beeps]**."]
 
 
 def test_the_path_of_headings():

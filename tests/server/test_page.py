@@ -249,6 +249,17 @@ def test_a_dropped_file_is_asked_within_the_limit(page, manual):
     assert manual.get("/v1/documents").data == before and "#" not in page.driver.current_url
 
 
+def test_a_chosen_file_that_is_gone_is_said_to_be(page, manual, tmp_path):
+    (tmp_path / "a.txt").write_text(CONTEXT)
+    page.open(manual.url)
+    page.shown("#use-served")
+    page.one("#use-file").click()
+    page.one("#file").send_keys(str(tmp_path / "a.txt"))
+    (tmp_path / "a.txt").unlink()
+    page.ask(QUESTION)
+    assert page.status("error").startswith("a.txt cannot be read.")
+
+
 def test_the_address_holds_the_question_and_nothing_is_lost(page, manual):
     question = f"{FEE} & #1"
     ask_served(page, manual, question)

@@ -26,8 +26,18 @@ export async function post(path, source, fields, signal) {
   if (body.size > limit) {
     throw new Error(`The ${file ? "file" : "text"} is ${size(body.size, Math.ceil)}, and this service takes up to ${size(limit, Math.floor)}.`);
   }
+  if (file) await checkReadable(file);
   const deadline = AbortSignal.timeout(SECONDS_TO_WAIT * 1000);
   return call(path, { method: "POST", body, signal: signal ? AbortSignal.any([signal, deadline]) : deadline });
+}
+
+// A browser will not send a folder, or a file that was saved again after it was chosen.
+async function checkReadable(file) {
+  try {
+    await file.arrayBuffer();
+  } catch {
+    throw new Error(`${file.name} cannot be read. If it is a file that has changed, choose it again.`);
+  }
 }
 
 async function call(path, options) {
