@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bidaf_keras.answering.answers import Answer as Answer
     from bidaf_keras.answering.answers import Mention as Mention
     from bidaf_keras.answering.reader import Reader as Reader
+    from bidaf_keras.answering.search import SearchResult as SearchResult
     from bidaf_keras.answering.spans import decode_spans as decode_spans
     from bidaf_keras.config import BiDAFConfig as BiDAFConfig
     from bidaf_keras.data.examples import Example as Example
@@ -40,6 +41,7 @@ _PLAIN = {
     "Example": "data.examples",
     "Mention": "answering.answers",
     "Reader": "answering.reader",
+    "SearchResult": "answering.search",
     "Vocabulary": "text.vocabulary",
     "decode_spans": "answering.spans",
     "encode_inputs": "fitting.arrays",
