@@ -21,7 +21,7 @@ from bidaf_keras import Document, Example
 from bidaf_keras.data.alignment import locate_answer
 from bidaf_keras.formats.layout import Block, Kind, Layout, Piece
 from bidaf_keras.formats.loading import Loaded
-from bidaf_keras.retrieval.collection import read_paths
+from bidaf_keras.retrieval.sources import Sources
 
 PACKAGES = {
     "apache": "apache2-doc/usr/share/doc/apache2-doc/manual/en",
@@ -100,7 +100,7 @@ class _Passages:
 def _folders(root: Path) -> Iterator[Corpus]:
     for name, manual in folder_sets.MANUALS.items():
         if tuning := folder_sets.questions(name, "tuning"):
-            documents, _ = read_paths([root / manual.folder], None)
+            documents = list(Sources([root / manual.folder]).read().documents)
             files = [Path(str(one.source)).relative_to(root / manual.folder).as_posix() for one in documents]
             passages = _Passages(documents)
             yield Corpus("folders", documents, [(one.question, _answering(one, passages, files)) for one in tuning])
@@ -140,7 +140,7 @@ def _manuals(data: Path, root: Path) -> Iterator[Corpus]:
     for part in ("train", "dev"):
         for article in json.loads(gzip.decompress((data / f"manuals/{part}.json.gz").read_bytes()))["data"]:
             package = PACKAGES.get(article["title"])
-            documents = read_paths([root / package], None)[0] if package else _rebuilt(article["paragraphs"])
+            documents = list(Sources([root / package]).read().documents) if package else _rebuilt(article["paragraphs"])
             passages = _Passages(documents)
             asked = [(one["context"], qa) for one in article["paragraphs"] for qa in one["qas"] if qa["answers"]]
             random.Random(0).shuffle(asked)

@@ -7,6 +7,10 @@ class BiDAFError(ValueError):
     """Input that cannot be used: a text, file, model or setting. The message names the cause."""
 
 
+class CannotStart(BiDAFError):
+    """No child process can be started, which is no fault of the file that it was for."""
+
+
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Explain how to install `modules` if any is missing, without importing them."""
     missing = [module for module in modules if find_spec(module) is None]

@@ -1,6 +1,5 @@
 """The public way to ask questions."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -14,6 +13,7 @@ from bidaf_keras.answering.search import SearchResult, search
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.loading import ModelSource, RuntimeOptions, open_runtime, portable_source
 from bidaf_keras.storage.model_data import Calibration
+from bidaf_keras.support.cores import available_cores
 
 if TYPE_CHECKING:
     from bidaf_keras.data.examples import Example
@@ -226,10 +226,6 @@ class Reader:
             found = self.answer_many(pairs, k=k, min_score=min_score)
         results = [pipeline.result(answers, pair, k) for answers, pair in zip(found, pairs, strict=True)]
         return results[0] if len(results) == 1 else results
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _check_k(k: int) -> None:

@@ -99,5 +99,5 @@ def _request(question: str, retriever: Retriever, config: BiDAFConfig, settings:
     found = retriever.search(
         tokenized, settings.passages, margin=settings.margin, documents=k, headings=config.headings
     )
-    searched = 0 if found.is_whole else sum(len(document.text) for document in retriever.documents)
+    searched = 0 if found.is_whole else retriever.characters
     return Request(tokenized, what_it_wants(question), found, settings, searched)

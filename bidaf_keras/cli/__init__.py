@@ -2,7 +2,7 @@
 
 import click
 
-from bidaf_keras.cli import answering, deploying, extracting, mcp, serving, streaming, training
+from bidaf_keras.cli import answering, deploying, extracting, indexing, mcp, serving, streaming, training
 from bidaf_keras.cli.console import show_log
 from bidaf_keras.cli.process import user_errors
 from bidaf_keras.version import __version__
@@ -19,6 +19,7 @@ for command in (
     answering.ask,
     extracting.extract,
     answering.search,
+    indexing.index,
     answering.predict,
     answering.evaluate,
     answering.explain,

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ import click
 from bidaf_keras.cli import options
 from bidaf_keras.cli.console import note, print_path, visible
 from bidaf_keras.cli.models import load_reader
+from bidaf_keras.cli.paths import PathOptions, with_path_options
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.support.atomic import check_output, new_file
 
@@ -20,7 +22,9 @@ if TYPE_CHECKING:
     from bidaf_keras.answering.answers import Answer
     from bidaf_keras.answering.search import SearchResult
     from bidaf_keras.documents.document import Document
+    from bidaf_keras.retrieval.collection import Collection
 
+_SECONDS_WORTH_AN_INDEX = 3
 _NOT_JSON = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".parquet")
 
 _files = click.argument("files", nargs=-1, type=options.PATH)
@@ -35,7 +39,7 @@ _context = click.option("--context", help="The text itself, in place of a file."
 @click.option("--top-k", type=options.COUNT, default=1, help="How many answers to give.")
 @options.min_score
 @options.provider
-@options.encoding
+@with_path_options
 @options.as_json
 def ask(
     question: str,
@@ -45,16 +49,16 @@ def ask(
     top_k: int,
     min_score: float,
     provider: str,
-    encoding: str | None,
+    path_options: PathOptions,
     as_json: bool,
 ) -> None:
     """Answer a question about one or more documents.
 
-    FILES are documents, such as PDF, Word, HTML, Markdown or text files, or folders of them.
+    FILES are documents, such as PDF, Word, HTML, Markdown or text files, folders of them, or an index.
     '-', or no file and no --context, reads standard input.
     """
-    documents = _documents(files, context, encoding)
-    answers = load_reader(models, provider=provider).top_answers(question, documents, top_k, min_score=min_score)
+    asked, documents = _read(files, context, path_options)
+    answers = load_reader(models, provider=provider).top_answers(question, asked, top_k, min_score=min_score)
     if as_json:
         print(json.dumps(list(map(dataclasses.asdict, answers)), indent=2))
     else:
@@ -71,7 +75,7 @@ def ask(
 @options.models
 @click.option("--top-k", type=options.COUNT, default=5, help="How many passages to give.")
 @options.provider
-@options.encoding
+@with_path_options
 @options.as_json
 def search(
     question: str,
@@ -80,15 +84,15 @@ def search(
     models: Sequence[str],
     top_k: int,
     provider: str,
-    encoding: str | None,
+    path_options: PathOptions,
     as_json: bool,
 ) -> None:
     """Show the passages that best answer a question.
 
-    FILES are files or folders, as for `ask`.
+    FILES are files, folders or an index, as for `ask`.
     """
-    documents = _documents(files, context, encoding)
-    results = load_reader(models, provider=provider).search(question, documents, top_k)
+    asked, documents = _read(files, context, path_options)
+    results = load_reader(models, provider=provider).search(question, asked, top_k)
     if as_json:
         print(json.dumps(list(map(dataclasses.asdict, results)), indent=2))
     else:
@@ -185,28 +189,45 @@ def evaluate(
 @_context
 @click.option("--output", type=options.PATH, default="explanation.html", help="The HTML page to write.")
 @options.models
-@options.encoding
+@with_path_options
 def explain(
-    question: str, files: Sequence[Path], context: str | None, output: Path, models: Sequence[str], encoding: str | None
+    question: str,
+    files: Sequence[Path],
+    context: str | None,
+    output: Path,
+    models: Sequence[str],
+    path_options: PathOptions,
 ) -> None:
     """Write a page that shows where the model looked.
 
-    FILES are files or folders, as for `ask`.
+    FILES are files, folders or an index, as for `ask`.
     """
     from bidaf_keras.answering.explanation import render_explanation
+    from bidaf_keras.documents.folders import is_own_page
+    from bidaf_keras.retrieval.collection import Collection
 
-    check_output(output, [*files, *map(Path, models)])
-    page = render_explanation(load_reader(models), question, _documents(files, context, encoding))
+    # An earlier page is no document of its folder, so it may be replaced.
+    inputs = [path for path in files if not (is_own_page(output) and path.is_dir())]
+    check_output(output, [*inputs, *map(Path, models)])
+    reader = load_reader(models)
+    asked, _ = _read(files, context, path_options)
+    if isinstance(asked, Collection) and not is_own_page(output):
+        check_output(output, [Path(source) for source in asked.sources if source])
+    page = render_explanation(reader, question, asked)
     with new_file(output) as draft:
         draft.write_text(page, "utf-8", "replace")
     print_path(output)
 
 
-def _documents(files: Sequence[Path], context: str | None, encoding: str | None) -> "list[Document]":
+def _read(
+    files: Sequence[Path], context: str | None, path_options: PathOptions
+) -> "tuple[Collection | list[Document], Sequence[Document]]":
+    """What to ask, and its documents."""
     from bidaf_keras.documents.document import Document
     from bidaf_keras.formats.limits import MAX_DOCUMENT_BYTES
     from bidaf_keras.formats.loading import load_bytes
-    from bidaf_keras.retrieval.collection import read_paths
+    from bidaf_keras.retrieval.collection import Collection
+    from bidaf_keras.retrieval.sources import within_limit
     from bidaf_keras.support.files import read_stream
 
     paths = [path for path in files if str(path) != "-"]
@@ -217,13 +238,27 @@ def _documents(files: Sequence[Path], context: str | None, encoding: str | None)
     if reads_input:
         name = "Standard input"
         data = read_stream(sys.stdin.buffer, name, MAX_DOCUMENT_BYTES)
-        documents.append(Document.from_loaded(load_bytes(data, name, encoding), None))
-    if paths:
-        documents += read_paths(paths, encoding, may_find_nothing=bool(documents))[0]
-    return documents
+        documents.append(Document.from_loaded(load_bytes(data, name, path_options.encoding), None))
+    if not paths:
+        return documents, documents
+
+    started = time.monotonic()
+    sources = path_options.sources(paths)
+    contents = sources.read(may_find_nothing=bool(documents))
+    if contents.saved and not documents:
+        return Collection.from_contents(contents), contents.documents
+    if not sources.indexes and (seconds := time.monotonic() - started) > _SECONDS_WORTH_AN_INDEX:
+        note(
+            f"Reading took {seconds:.0f} s. To do it only once, run `bidaf index PATH... --output NAME`, "
+            "and then ask NAME."
+        )
+    if contents.saved:
+        within_limit(contents.saved.characters)
+    documents += contents.documents
+    return documents, documents
 
 
-def _print_answer(answer: "Answer", documents: "list[Document]", question: str) -> None:
+def _print_answer(answer: "Answer", documents: "Sequence[Document]", question: str) -> None:
     """In a pipe, the answer alone, on one line. In a terminal, also what a card of the page shows."""
     if answer.document is None:
         note("No answer.")

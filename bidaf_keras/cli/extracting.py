@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,15 @@ import click
 
 from bidaf_keras.cli import options
 from bidaf_keras.cli.console import note
+from bidaf_keras.cli.paths import PathOptions, with_path_options
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.support.atomic import check_output, new_file
+from bidaf_keras.support.cores import available_cores
 from bidaf_keras.support.progress import Progress
 
 if TYPE_CHECKING:
     from bidaf_keras.cli.extraction import Extraction
+    from bidaf_keras.retrieval.saved.opening import SavedState
 
 
 @click.command()
@@ -25,7 +29,7 @@ if TYPE_CHECKING:
 @options.min_score
 @options.threads
 @options.provider
-@options.encoding
+@with_path_options
 def extract(
     paths: Sequence[Path],
     questions: tuple[str, ...],
@@ -34,26 +38,29 @@ def extract(
     min_score: float,
     threads: int | None,
     provider: str,
-    encoding: str | None,
+    path_options: PathOptions,
 ) -> None:
     """Ask the same questions of each file, and write a table with a row for each.
 
-    PATHS are files or folders. Each answer comes with its score, page and sentence. A file that cannot be read has
-    the cause in its row.
+    PATHS are files, folders or an index. Each answer comes with its score, page and sentence. A file that cannot be
+    read has the cause in its row.
     """
-    from bidaf_keras.answering.reader import available_cores
     from bidaf_keras.cli.extraction import Extraction
     from bidaf_keras.cli.tables import writer_for
 
     write = writer_for(output)
-    extraction = Extraction(questions, models, min_score, provider, encoding)
+    extraction = Extraction(questions, models, min_score, provider, path_options.encoding)
     _check_questions(extraction)
     check_output(output, [*paths, *map(Path, models)])
-    files, unreachable = _find_files(paths)
+    files, indexes, unreachable = _find_documents(paths, path_options)
+    check_output(output, [path for index in indexes for path in index.paths])
+    cores = threads or available_cores()
+    saved = chain.from_iterable(index.documents for index in indexes)
 
-    with new_file(output) as draft, Progress("Extracting", len(files)) as bar:
+    total = len(files) + sum(len(index.documents) for index in indexes)
+    with new_file(output) as draft, Progress("Extracting", total) as bar:
         rows = []
-        for row in extraction.rows(files, threads or available_cores()):
+        for row in chain(extraction.rows(files, cores), extraction.rows_of_documents(saved, cores)):
             rows.append(row)
             bar.update(len(rows))
         rows += [extraction.error_row(file, cause) for file, cause in unreachable.items()]
@@ -72,15 +79,21 @@ def _check_questions(extraction: "Extraction") -> None:
         raise BiDAFError(f"Two columns would be named {column!r}. Leave out or reword that question.")
 
 
-def _find_files(paths: Sequence[Path]) -> tuple[list[Path], dict[str, str]]:
-    """The documents, and why some others cannot be reached. Pictures and the like are only counted."""
-    from bidaf_keras.documents.folders import UNKNOWN_KIND, find_files
+def _find_documents(
+    paths: Sequence[Path], path_options: PathOptions
+) -> "tuple[list[Path], list[SavedState], dict[str, str]]":
+    """The files, the indexes, and why some other files cannot be reached. Pictures and the like get no row."""
+    from bidaf_keras.documents.folders import UNKNOWN_KIND, own_pages, report_skipped, survey
 
-    files, skipped = find_files(paths)
-    unreachable = {file: cause for file, cause in skipped.items() if not cause.endswith(UNKNOWN_KIND)}
-    if not files:
+    sources = path_options.sources(paths)
+    files, skipped, _ = survey(sources.others, path_options.patterns())
+    skipped |= own_pages(files, sources.others)
+    files = [file for file in files if file not in skipped]
+    indexes = sources.open_indexes()
+    for index in indexes:
+        skipped |= index.skipped
+    if not files and not any(index.documents for index in indexes):
         raise BiDAFError(f"There is no document to read in {', '.join(map(str, paths))}.")
-    if unknown := Counter(Path(file).suffix.lower() for file in skipped if file not in unreachable):
-        counts = ", ".join(f"{count:,} {suffix}" for suffix, count in unknown.most_common())
-        note(f"Skipped, as no known kind of document: {counts}")
-    return files, unreachable
+    unknown = {file: cause for file, cause in skipped.items() if cause.endswith(UNKNOWN_KIND)}
+    report_skipped(skipped if path_options.list_skipped else unknown, path_options.list_skipped)
+    return list(map(Path, files)), indexes, {file: cause for file, cause in skipped.items() if file not in unknown}

@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,9 +21,11 @@ from bidaf_keras.errors import BiDAFError
 if TYPE_CHECKING:
     from bidaf_keras.answering.answers import Answer
     from bidaf_keras.answering.reader import Reader
+    from bidaf_keras.documents.document import Document
 
 _DETAILS = ("score", "page", "sentence")
 _SCORE_DIGITS = 3
+_DOCUMENTS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Extraction:
     def rows(self, files: Sequence[Path], cores: int) -> Iterator[list[Cell]]:
         """A row for each file, in order."""
         processes = min(cores, len(files))
-        if processes == 1 or self.provider == "cuda":
+        if processes <= 1 or self.provider == "cuda":
             for file in files:
                 yield self._row(file, self.provider, cores)
             return
@@ -64,6 +67,11 @@ class Extraction:
                 worker.terminate()
             pool.shutdown(cancel_futures=True)
 
+    def rows_of_documents(self, documents: Iterator["Document"], cores: int) -> Iterator[list[Cell]]:
+        """For those of a saved index, which need no parsing, so that threads will do."""
+        while some := list(islice(documents, _DOCUMENTS_AT_ONCE)):
+            yield from self._answered(_reader(self.models, self.provider, cores), some)
+
     def _row(self, file: Path, provider: str, threads: int) -> list[Cell]:
         from bidaf_keras.documents.document import Document
 
@@ -72,8 +80,14 @@ class Extraction:
             document = Document.from_file(file, self.encoding)
         except BiDAFError as error:
             return self.error_row(str(file), str(error))
-        answers = reader.answer_many([(question, document) for question in self.questions], min_score=self.min_score)
-        return [str(file), *(cell for answer in answers for cell in _cells(answer)), None]
+        return next(self._answered(reader, [document]))
+
+    def _answered(self, reader: "Reader", documents: Sequence["Document"]) -> Iterator[list[Cell]]:
+        pairs = [(question, document) for document in documents for question in self.questions]
+        answers = iter(reader.answer_many(pairs, min_score=self.min_score))
+        for document in documents:
+            own = islice(answers, len(self.questions))
+            yield [document.source, *(cell for answer in own for cell in _cells(answer)), None]
 
 
 def _cells(answer: "Answer") -> list[Cell]:

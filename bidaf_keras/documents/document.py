@@ -1,6 +1,6 @@
 """A text prepared for questions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,7 @@ class Document:
         self.text = text
         self.source = source
         self.metadata = dict(metadata or {})
-        self._pages: Sequence[tuple[int, int | None]] = ()
+        self.page_starts: list[tuple[int, int | None]] = []  # known once the prose is written
         # Kept for retrieval/: the last retriever of this document alone, and of a list that began with it.
         self.retrievers: dict[bool, Any] = {}
 
@@ -80,10 +80,10 @@ class Document:
     @once
     def places(self) -> Places:
         prose = self.prose  # writing it finds the pages
-        return Places(prose, self._pages)
+        return Places(prose, self.page_starts)
 
     def _write_prose(self, layout: Layout | None) -> Prose:
         if layout is None:
             return Prose.unchanged(self.text)
-        self._pages = list(layout.pages)
+        self.page_starts = list(layout.pages)
         return write_prose(self.text, layout)

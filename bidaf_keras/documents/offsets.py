@@ -42,6 +42,10 @@ class OffsetMap:
         self._is_copy = is_copy.astype(bool)
         self._is_added = self._text_starts == self._text_ends
 
+    def rows(self) -> np.ndarray:
+        """What it was made from."""
+        return np.stack([self._starts, self._text_starts, self._text_ends, self._is_copy], axis=1)
+
     def to_text(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each (start, end) of the prose lies in the text, and whether it begins with an addition of ours."""
         starts, ends = spans.astype(np.int32).T

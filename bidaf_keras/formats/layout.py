@@ -10,6 +10,7 @@ LABEL_LEVEL = 21  # below any heading
 
 
 class Kind(Enum):
+    # Saved indexes hold these numbers, so a new kind goes last.
     PARAGRAPH = auto()
     ITEM = auto()  # of a list
     CODE = auto()

@@ -1,7 +1,8 @@
 """Okapi BM25 on an inverted index (Robertson and Zaragoza 2009)."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -41,26 +42,18 @@ class Postings(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class BM25:
-    """Terms are numbers below `term_count`. `k1` is how slowly repeats saturate, and `b` how much length counts."""
+class Scorer(ABC):
+    """Scores rows by the saturated frequencies of their terms."""
 
-    def __init__(self, postings: Postings, lengths: np.ndarray, term_count: int, k1: float = K1, b: float = B) -> None:
-        terms, rows, frequencies = postings
-        self._row_count = len(lengths)
-        document_frequencies = np.bincount(terms, minlength=term_count)
-        self.idf = idf(document_frequencies, self._row_count).astype(np.float32)
+    _row_count: int
 
-        mean_length = max(lengths.sum() / max(self._row_count, 1), 1)
-        length_norms = (1 - b + b * lengths / mean_length).astype(np.float32)
-        saturated = frequencies * (k1 + 1) / (frequencies + k1 * length_norms[rows])
-        by_term = np.argsort(terms, kind="stable")
-        self._rows, self._saturated = rows[by_term], saturated[by_term]
-        self._first_postings = np.append(0, np.cumsum(document_frequencies))
+    @abstractmethod
+    def _postings(self, term: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that hold a term, rising, and its saturated frequency in each."""
 
-    def scores(self, terms: Sequence[int], weights: np.ndarray | None = None) -> np.ndarray:
-        """A score for every row. The terms count by their weights, which are by default their IDF."""
+    def scores(self, terms: Sequence[int], weights: np.ndarray) -> np.ndarray:
+        """A score for every row, in which the terms count by their weights."""
         scores = np.zeros(self._row_count, np.float32)
-        weights = self.idf[list(terms)] if weights is None else weights
         for term, weight in zip(terms, weights.tolist(), strict=True):
             rows, saturated = self._postings(term)
             np.add.at(scores, rows, weight * saturated)
@@ -78,6 +71,36 @@ class BM25:
                 entries = np.minimum(holders.searchsorted(rows), len(holders) - 1)
                 matches[..., number, :] = saturated[entries] * (holders[entries] == rows)
         return matches
+
+
+class LoadedTerms(Scorer):
+    """For just the terms of one query."""
+
+    def __init__(self, postings: Mapping[int, tuple[np.ndarray, np.ndarray]], row_count: int) -> None:
+        self._loaded = postings
+        self._row_count = row_count
+
+    def _postings(self, term: int) -> tuple[np.ndarray, np.ndarray]:
+        return self._loaded[term]
+
+
+class BM25(Scorer):
+    """Terms are numbers below `term_count`. `k1` is how slowly repeats saturate, and `b` how much length counts."""
+
+    def __init__(self, postings: Postings, lengths: np.ndarray, term_count: int, k1: float = K1, b: float = B) -> None:
+        terms, rows, frequencies = postings
+        self._row_count = len(lengths)
+        document_frequencies = np.bincount(terms, minlength=term_count)
+        self.idf = idf(document_frequencies, self._row_count).astype(np.float32)
+
+        saturated = saturate(frequencies, length_norms(lengths, b)[rows], k1)
+        by_term = np.argsort(terms, kind="stable")
+        self._rows, self._saturated = rows[by_term], saturated[by_term]
+        self._first_postings = np.append(0, np.cumsum(document_frequencies))
+
+    def scores(self, terms: Sequence[int], weights: np.ndarray | None = None) -> np.ndarray:
+        """The weights are by default the terms' IDF."""
+        return super().scores(terms, self.idf[list(terms)] if weights is None else weights)
 
     def _postings(self, term: int) -> tuple[np.ndarray, np.ndarray]:
         entries = slice(self._first_postings[term], self._first_postings[term + 1])
@@ -116,6 +139,15 @@ class TokenIndex:
 def idf(document_frequency: np.ndarray | int, row_count: int) -> np.ndarray:
     """Inverse document frequency, in Lucene's form, which is never negative."""
     return np.log(1 + (row_count - document_frequency + 0.5) / (document_frequency + 0.5))
+
+
+def length_norms(lengths: np.ndarray, b: float) -> np.ndarray:
+    mean_length = max(lengths.sum() / max(len(lengths), 1), 1)
+    return (1 - b + b * lengths / mean_length).astype(np.float32)
+
+
+def saturate(frequencies: np.ndarray, norms: np.ndarray, k1: float) -> np.ndarray:
+    return frequencies * (k1 + 1) / (frequencies + k1 * norms)
 
 
 def best_rows(scores: np.ndarray, k: int) -> np.ndarray:

@@ -4,18 +4,17 @@ import logging
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from bidaf_keras.documents.document import Document
-from bidaf_keras.documents.folders import UNKNOWN_KIND, find_files
+from bidaf_keras.documents.folders import report_skipped
+from bidaf_keras.documents.patterns import Patterns
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.formats.limits import MAX_COLLECTION_CHARACTERS
 from bidaf_keras.retrieval.retriever import Retriever
-from bidaf_keras.support.progress import Progress
+from bidaf_keras.retrieval.sources import Contents, Sources, within_limit
 from bidaf_keras.text.tokens import is_blank
 
 _log = logging.getLogger(__name__)
-
-_REASONS_IN_ERROR = 3
 
 
 class Collection:
@@ -27,7 +26,7 @@ class Collection:
         documents: Documents or strings. Blank strings are skipped.
 
     Attributes:
-        documents: The documents, in order. An answer's `document` is a position in this tuple.
+        documents: The documents, in order. An answer's `document` is a position in this sequence.
         skipped: For each file or text that was left out, a message that says why.
 
     >>> from bidaf_keras import Reader
@@ -48,78 +47,89 @@ class Collection:
                 self.skipped[f"Text {position}"] = f"Text {position} is blank."
                 continue
             kept.append(text if isinstance(text, Document) else Document(text))
-            characters = _within_limit(characters + len(kept[-1].text))
+            characters = within_limit(characters + len(kept[-1].text))
         if not kept:
             raise BiDAFError("The collection has no text.")
-        self.documents = tuple(kept)
-        self.retriever = Retriever(self.documents)  # for the reader; no part of the public interface
+        self.documents: Sequence[Document] = tuple(kept)
+        # For the package's other parts; no part of the public interface.
+        self.sources: Sequence[str | None] = [document.source for document in kept]
+        self.retriever = Retriever(self.documents)
         self.retriever.index  # noqa: B018  (now, so that no question waits for it)
+        self._saved: Any = None
 
     @classmethod
     def from_paths(
-        cls, paths: str | PathLike[str] | Iterable[str | PathLike[str]], encoding: str | None = None
+        cls,
+        paths: str | PathLike[str] | Iterable[str | PathLike[str]],
+        encoding: str | None = None,
+        *,
+        include: str | Iterable[str] = (),
+        exclude: str | Iterable[str] = (),
+        index: str | PathLike[str] | None = None,
     ) -> "Collection":
-        """Read files, and the documents in folders and their subfolders.
+        """Read files, and the documents in folders and their subfolders, on all cores.
 
         A file that is blank, unreadable or of an unknown kind is logged and listed in `skipped`. A path that does not
         exist is an error, and so is finding nothing to read.
 
         Args:
-            paths: Files and folders, or one of them.
+            paths: Files and folders, or one of them. A saved index among them is brought up to date and opened.
             encoding: That of the text and HTML files. By default it is detected for each.
+            include: Patterns like those of .gitignore, such as `*.md`. If there are any, only what matches is read.
+            exclude: Patterns for what is not read.
+            index: A folder in which to make or update a saved index, so that only new and changed files are read.
+                It holds the documents' text.
         """
-        paths = [paths] if isinstance(paths, str | PathLike) else paths
-        documents, skipped = read_paths([Path(path) for path in paths], encoding)
-        collection = cls(documents)
-        collection.skipped = skipped
+        given = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
+        patterns = Patterns(include, exclude)
+        if index is None:
+            return cls.from_contents(Sources(given, encoding, patterns).read())
+        from bidaf_keras.retrieval.saved.opening import made_from, recipe_for
+
+        state, warnings = made_from(Path(index), recipe_for(given, patterns, encoding))
+        for warning in warnings:
+            _log.warning("%s", warning)
+        collection = cls.from_contents(Contents.of_index(state))
+        report_skipped(collection.skipped)
         return collection
+
+    @classmethod
+    def open(
+        cls, index: str | PathLike[str], *, include: str | Iterable[str] = (), exclude: str | Iterable[str] = ()
+    ) -> "Collection":
+        """Open a saved index as it was last updated. Later updates do not change the collection.
+
+        Its documents stay on disk until they are wanted, and their files need not exist any more.
+
+        Args:
+            index: What `bidaf index` or `from_paths` made.
+            include: Patterns as for `from_paths`. If there are any, only the documents that match are asked.
+            exclude: Patterns for the documents that are not asked.
+        """
+        from bidaf_keras.retrieval.saved.opening import SavedState
+
+        return cls.from_contents(Contents.of_index(SavedState(Path(index), Patterns(include, exclude))))
 
     def __len__(self) -> int:
         return len(self.documents)
 
+    # The rest is what the package's other parts use, and is no part of the public interface.
 
-def read_paths(
-    paths: Sequence[Path], encoding: str | None, may_find_nothing: bool = False
-) -> tuple[list[Document], dict[str, str]]:
-    """The documents at these paths, and why each of the other files was skipped."""
-    files, skipped = find_files(paths)
-    documents = []
-    characters = 0
-    with Progress("Reading", len(files)) as bar:
-        for done, path in enumerate(files):
-            bar.update(done)
-            try:
-                documents.append(Document.from_file(path, encoding))
-            except BiDAFError as error:
-                skipped[str(path)] = str(error)
-                continue
-            characters = _within_limit(characters + len(documents[-1].text))
-            if len(files) > 1:
-                documents[-1].passages.split  # noqa: B018  (half of the work, so the bar should cover it)
-    if not documents and not may_find_nothing:
-        raise BiDAFError(_nothing_to_read(paths, skipped))
-    _report(skipped)
-    return documents, skipped
+    @classmethod
+    def from_contents(cls, contents: Contents) -> "Collection":
+        if contents.saved is None:
+            collection = cls(contents.documents)
+        else:
+            collection = cls.__new__(cls)
+            collection.__setstate__({"_saved": contents.saved})
+        collection.skipped = dict(contents.skipped)
+        return collection
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved index is pickled by its name."""
+        return {"_saved": self._saved, "skipped": self.skipped} if self._saved else vars(self)
 
-def _within_limit(characters: int) -> int:
-    if characters > MAX_COLLECTION_CHARACTERS:
-        raise BiDAFError(f"The documents hold more than the limit of {MAX_COLLECTION_CHARACTERS:,} characters.")
-    return characters
-
-
-def _nothing_to_read(paths: Sequence[Path], skipped: dict[str, str]) -> str:
-    if len(paths) == 1 and str(paths[0]) in skipped:
-        return skipped[str(paths[0])]
-    reasons = sorted(skipped.values(), key=lambda reason: reason.endswith(UNKNOWN_KIND))[:_REASONS_IN_ERROR]
-    return " ".join([f"There is no document to read in {', '.join(map(str, paths)) or 'an empty list'}.", *reasons])
-
-
-def _report(skipped: dict[str, str]) -> None:
-    """A folder may hold hundreds of pictures, so those share one line."""
-    unknown = [path for path, reason in skipped.items() if reason.endswith(UNKNOWN_KIND)]
-    if unknown:
-        _log.warning("Skipped, as no known kind of document: %s", ", ".join(unknown))
-    for reason in skipped.values():
-        if not reason.endswith(UNKNOWN_KIND):
-            _log.warning("Skipped: %s", reason)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if saved := self._saved:
+            self.documents, self.sources, self.retriever = saved.documents, saved.sources, saved.retriever

@@ -12,7 +12,7 @@ from bidaf_keras.text.stems import stem_words
 from bidaf_keras.text.tokens import Tokenized
 
 if TYPE_CHECKING:
-    from bidaf_keras.retrieval.index import PassageIndex
+    from bidaf_keras.retrieval.index import Index
 
 # These last words belong to the question's form, and a text that answers it seldom has them.
 _ASKS_MEANING = re.compile(r"^what do(?:es)? .{1,80} (stands? for|mean)\W*$", re.IGNORECASE)
@@ -50,7 +50,7 @@ class Query(NamedTuple):
     is_about_versions: bool
 
 
-def make_query(question: Tokenized, index: "PassageIndex") -> Query:
+def make_query(question: Tokenized, index: "Index") -> Query:
     frame = _ASKS_MEANING.search(question.text)
     offsets = question.offsets[question.offsets[:, 0] < frame.start(1)] if frame else question.offsets
     found = find_words(question.text, offsets)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bidaf_keras.retrieval.features import Comparison, Matches, PassageFeatures, compare
-from bidaf_keras.retrieval.index import PassageIndex
+from bidaf_keras.retrieval.index import Index
 from bidaf_keras.retrieval.query import Query, TermFeatures
 from bidaf_keras.retrieval.settings import RankingSettings
 from bidaf_keras.retrieval.short_list import ShortList
@@ -18,7 +18,7 @@ class Ranking(NamedTuple):
     scores: np.ndarray  # for each listed passage
 
 
-def rank(query: Query, index: PassageIndex, settings: RankingSettings, documents: int = 1) -> Ranking:
+def rank(query: Query, index: Index, settings: RankingSettings, documents: int = 1) -> Ranking:
     """The most promising passages, which come from at least so many documents."""
     term_weights = np.exp(_weighted_sum(query.features, settings.term_weights))
     listed = index.short_list(query, term_weights, settings, documents)

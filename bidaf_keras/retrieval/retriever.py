@@ -10,7 +10,7 @@ import numpy as np
 from bidaf_keras.documents.document import Document
 from bidaf_keras.documents.passages import Passage
 from bidaf_keras.retrieval.copies import fold_copies
-from bidaf_keras.retrieval.index import PassageIndex
+from bidaf_keras.retrieval.index import Index, PassageIndex
 from bidaf_keras.retrieval.query import make_query
 from bidaf_keras.retrieval.ranking import Ranking, rank
 from bidaf_keras.retrieval.settings import SETTINGS
@@ -52,8 +52,8 @@ class Retriever:
     """
 
     def __init__(self, documents: Sequence[Document], positions: Sequence[int] | None = None) -> None:
-        self.documents = tuple(documents)
-        self._positions = tuple(range(len(documents)) if positions is None else positions)
+        self.documents: Sequence[Document] = tuple(documents)
+        self._positions: Sequence[int] = tuple(range(len(documents)) if positions is None else positions)
         self._recent: dict[tuple[int, int, bool], tuple[Passage, np.ndarray]] = {}
 
     @classmethod
@@ -66,11 +66,24 @@ class Retriever:
             kept = retrievers[is_alone] = cls(documents, positions)
         return kept
 
+    @classmethod
+    def with_index(cls, documents: Sequence[Document], index: Index, characters: int) -> "Retriever":
+        """For documents that are loaded only when they are wanted."""
+        retriever = cls(())
+        vars(retriever).update(
+            documents=documents, _positions=range(len(documents)), index=index, characters=characters
+        )
+        return retriever
+
+    @once
+    def characters(self) -> int:
+        return sum(len(document.text) for document in self.documents)
+
     def searches(self, documents: Sequence[Document], positions: Sequence[int]) -> bool:
         return self.documents == tuple(documents) and self._positions == tuple(positions)
 
     @once
-    def index(self) -> PassageIndex:
+    def index(self) -> Index:
         return PassageIndex(self.documents, SETTINGS)
 
     def search(

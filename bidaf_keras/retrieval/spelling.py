@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from bidaf_keras.retrieval.index import PassageIndex
+from bidaf_keras.retrieval.index import Index
 from bidaf_keras.text.lexicon import word_rows
 from bidaf_keras.text.tokens import Tokenized
 
@@ -12,18 +12,19 @@ _LETTERS = range(4, 25)  # a shorter word is one slip away from too many others
 _SURELY_WORDS = 40_000
 
 
-def respell(question: Tokenized, index: PassageIndex) -> tuple[Tokenized, dict[str, str]]:
+def respell(question: Tokenized, index: Index) -> tuple[Tokenized, dict[str, str]]:
     """The question, with each unknown word replaced by the documents' commonest word that is one slip away."""
     text = question.text
     respelt = {}
     for token, (start, end) in zip(question.tokens[::-1], question.offsets[::-1].tolist(), strict=True):
         word = token.lower()
-        if len(word) not in _LETTERS or not word.isalpha() or word in index.word_ids:
+        if len(word) not in _LETTERS or not word.isalpha():
             continue
-        if word_rows().get(word, _SURELY_WORDS) < _SURELY_WORDS:
+        if word_rows().get(word, _SURELY_WORDS) < _SURELY_WORDS or index.word_counts([word]):
             continue
-        if near := [index.word_ids[slip] for slip in _slips(word) if slip in index.word_ids]:
-            meant = respelt[word] = index.spellings[max(near, key=index.word_counts.__getitem__)]
+        slips = list(_slips(word))
+        if counts := index.word_counts(slips):
+            meant = respelt[word] = max(slips, key=lambda slip: counts.get(slip, -1))
             text = text[:start] + (meant.capitalize() if text[start:end].istitle() else meant) + text[end:]
     return Tokenized.of(text) if respelt else question, respelt
 

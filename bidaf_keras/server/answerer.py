@@ -67,9 +67,10 @@ class Answerer:
         self.served = served
         self.watch = ModelWatch(self._finder)
 
-    def serve(self, served: Served) -> None:
+    def serve(self, served: Served | None) -> None:
         """Swap the documents, from any thread. Requests that have begun end with those that they began with."""
-        self._finder.request(_WARM_UP, served.collection)
+        if served:
+            self._finder.request(_WARM_UP, served.collection)
         self.served = served
 
     def replies(self, jobs: list[Job]) -> list[Response]:
@@ -105,7 +106,7 @@ class Answerer:
 
     def _served(self) -> Served:
         if (served := self.served) is None:
-            raise BiDAFError("The request has no context, and the service was started without files.")
+            raise BiDAFError("The request has no context, and the service was started without files, or has none now.")
         return served
 
     def _documents_of_page(self, query: PageBody, job: Job) -> Served | list[Document]:

@@ -11,7 +11,6 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
-from bidaf_keras.answering.reader import available_cores
 from bidaf_keras.server import description, pages
 from bidaf_keras.server.access import Access
 from bidaf_keras.server.answerer import Answerer, AnyQuery, Job, Wanted
@@ -24,6 +23,7 @@ from bidaf_keras.server.replies import OWN_FAULT, error_reply, json_reply
 from bidaf_keras.server.schemas import PageQuery, Query, Reading, SearchQuery
 from bidaf_keras.server.settings import ServiceSettings
 from bidaf_keras.server.work import WorkLimits
+from bidaf_keras.support.cores import available_cores
 from bidaf_keras.version import __version__
 
 _CLIENT_LEFT = 499  # nginx's number for it; only the metrics see it

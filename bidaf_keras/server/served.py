@@ -32,7 +32,7 @@ class Served:
     def __init__(self, collection: Collection, paths: Sequence[Path] = ()) -> None:
         self.collection = collection
         self.revision = secrets.token_hex(8)
-        self._sources = [document.source for document in collection.documents]
+        self._sources = collection.sources
         self._folder = _served_folder(paths, [*filter(None, self._sources), *collection.skipped])
         self._signatures = [_signature(Path(source)) if paths and source else None for source in self._sources]
         self.names = [self._name(source) if source else f"Text {place}" for place, source in enumerate(self._sources)]

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import logging
+import os
 import re
 import zipfile
 import zlib
@@ -112,7 +113,7 @@ def read_stream(stream: IO[bytes], name: object, limit: int) -> bytes:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     """A file's unpacked content, of at most `limit` bytes."""
-    if path.is_file():
+    if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises where it may not look)
         if path.stat().st_size > limit:
             raise _too_large(path, limit)
         # A dry run, so that a small archive of something huge is refused without filling memory.

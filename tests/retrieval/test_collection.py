@@ -9,7 +9,7 @@ import pytest
 from bidaf_keras import BiDAFConfig, BiDAFError, Collection, Document, Reader, read_examples
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.documents import folders
-from bidaf_keras.retrieval import collection, retriever
+from bidaf_keras.retrieval import retriever, sources
 from bidaf_keras.runtimes.runtime import Runtime
 from tests.helpers import CONTEXT, QUESTION, ROOT
 
@@ -42,7 +42,8 @@ def test_a_folder_is_read_past_its_bad_files(reader, folder, caplog):
     ]
     reasons = {"blank.txt": "is blank", "broken.pdf": "damaged", "logo.png": "not a known kind"}
     assert notes.skipped.keys() == {str(folder / name) for name in reasons}
-    assert all(reason in notes.skipped[str(folder / name)] and name in caplog.text for name, reason in reasons.items())
+    assert all(reason in notes.skipped[str(folder / name)] for name, reason in reasons.items())
+    assert all(words in caplog.text for words in ("blank.txt", "broken.pdf", "1 .png")) and "logo" not in caplog.text
     answer = reader.answer(QUESTION, notes)
     assert (answer.answer, answer.document, answer.heading, answer.page) == ("1874", 2, "Lights", None)
     assert answer.source == notes.documents[2].source
@@ -72,7 +73,7 @@ def test_nothing_to_read_is_an_error(folder):
         Collection("handbook/")
 
 
-@pytest.mark.parametrize(("module", "limit"), [(folders, "MAX_FILES"), (collection, "MAX_COLLECTION_CHARACTERS")])
+@pytest.mark.parametrize(("module", "limit"), [(folders, "MAX_FILES"), (sources, "MAX_COLLECTION_CHARACTERS")])
 def test_a_folder_past_a_limit_is_refused(folder, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 3)
     with pytest.raises(BiDAFError, match="more than the limit of 3 "):

@@ -1,0 +1,1 @@
+"""An index on disk, which ranks exactly as one in memory does. docs/formats.md describes its files."""

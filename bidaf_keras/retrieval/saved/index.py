@@ -1,0 +1,137 @@
+"""The first stage on a saved index. It reads the postings of a query's terms, and scores them as index.py does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+import numpy as np
+
+from bidaf_keras.retrieval.bm25 import LoadedTerms, Scorer, idf, length_norms, saturate
+from bidaf_keras.retrieval.index import (
+    NO_TERM,
+    Index,
+    ListedWords,
+    TermStatistics,
+    is_telling,
+    positions_in,
+    term_table,
+)
+from bidaf_keras.retrieval.saved.database import IN_LIST, Damaged, Database, reading
+from bidaf_keras.retrieval.saved.documents import SavedDocuments
+from bidaf_keras.retrieval.saved.postings import IN_NAME, read_postings
+from bidaf_keras.retrieval.saved.records import Catalog
+from bidaf_keras.retrieval.settings import RankingSettings
+from bidaf_keras.retrieval.short_list import Priors, ShortListWords, Spellings
+from bidaf_keras.text.lexicon import unit_vectors, word_rows
+
+
+class SavedIndex(Index):
+    """`catalog` has the documents that are searched. How rare a word is stays that of `whole`, which has them all."""
+
+    def __init__(
+        self, database: Database, documents: SavedDocuments, catalog: Catalog, whole: Catalog, settings: RankingSettings
+    ) -> None:
+        self._database = database
+        self._documents = documents
+        self._settings = settings
+        self._all_passages = len(whole.lengths)
+        self._blocks = np.unique(catalog.blocks).tolist()
+        self._positions = np.full(int(whole.ids.max()) + 1, -1, np.int32)  # by a document's id
+        self._positions[catalog.ids] = np.arange(len(catalog.ids))
+
+        counts = catalog.passage_counts
+        self._first_passages = np.append(0, counts.cumsum())
+        self._mean_length = max(float(catalog.lengths.mean()), 1)
+        self._passage_norms = length_norms(catalog.lengths, settings.passage_b)
+        page_lengths = np.add.reduceat(catalog.lengths, self._first_passages[:-1], dtype=np.float64)
+        self._page_norms = length_norms(page_lengths, settings.page_b)
+        self.originals = catalog.originals
+        self._priors = Priors(
+            is_list=catalog.is_list,
+            is_changelog=catalog.is_changelog.repeat(counts),
+            is_twin=(catalog.originals != np.arange(len(counts))).repeat(counts),
+        )
+
+    def word_counts(self, words: Iterable[str]) -> dict[str, int]:
+        with reading(self._database.folder):
+            return dict(self._database.select(f"SELECT word, count FROM words WHERE word {IN_LIST}", words))
+
+    def term_statistics(self, stems: Sequence[str]) -> TermStatistics:
+        with reading(self._database.folder):
+            known = self._terms(stems)
+            rows = np.array([known.get(stem, (NO_TERM, 1, 1)) for stem in stems], np.int64).reshape(-1, 3)
+        terms, holders, occurrences = rows.T
+        return TermStatistics(terms.astype(np.int32), self._idf(holders), (occurrences + 1) / (holders + 1))
+
+    def _terms(self, stems: Iterable[str]) -> dict[str, Sequence[int]]:
+        """Each known stem's term, the passages that have it, and its occurrences."""
+        rows = self._database.select(f"SELECT stem, id, passages, count FROM terms WHERE stem {IN_LIST}", stems)
+        return {row[0]: row[1:] for row in rows}
+
+    def _idf(self, holders: np.ndarray) -> np.ndarray:
+        if not np.all((holders >= 0) & (holders <= self._all_passages)):
+            raise Damaged(self._database.folder, "a count is impossible")
+        return idf(holders, self._all_passages).astype(np.float32)
+
+    def _scorers(self, terms: Sequence[int]) -> tuple[Scorer, Scorer]:
+        settings = self._settings
+        of_passages, of_pages = {}, {}
+        with reading(self._database.folder):
+            for term in terms:
+                entries = read_postings(self._database, self._blocks, [term])[1]
+                owners = self._positions[entries["document"]]
+                numbers, frequencies = entries["passage"], entries["frequency"].astype(np.float32)
+                is_searched, is_in_name = owners >= 0, numbers == IN_NAME
+
+                in_text = np.flatnonzero(is_searched & ~is_in_name)
+                rows = (self._first_passages[owners[in_text]] + numbers[in_text]).astype(np.int32)
+                rising = np.argsort(rows, kind="stable")
+                rows, in_text = rows[rising], in_text[rising]
+                of_passages[term] = rows, saturate(frequencies[in_text], self._passage_norms[rows], settings.passage_k1)
+
+                frequencies[is_in_name] *= settings.title_boost
+                totals = np.bincount(owners[is_searched], frequencies[is_searched]).astype(np.float32)
+                rows = np.flatnonzero(totals).astype(np.int32)
+                of_pages[term] = rows, saturate(totals[rows], self._page_norms[rows], settings.page_k1)
+        return LoadedTerms(of_passages, len(self)), LoadedTerms(of_pages, len(self._page_norms))
+
+    def _listed_words(self, passages: np.ndarray, owners: np.ndarray) -> ListedWords:
+        with reading(self._database.folder):
+            loaded = {owner: self._documents.words(owner) for owner in set(owners.tolist())}
+            word_ids: dict[str, int] = defaultdict(count().__next__)
+            ranges, words, opens_sentence, is_defined = [], [], [], []
+            for owner, number in zip(owners.tolist(), (passages - self._first_passages[owners]).tolist(), strict=True):
+                split = loaded[owner][0]
+                ranges.append(split.ranges[number])
+                positions, _ = positions_in(ranges[-1])
+                words += [word_ids[split.spellings[word]] for word in split.words[positions].tolist()]
+                opens_sentence.append(split.opens_sentence[positions])
+                is_defined.append(split.is_defined[positions])
+
+            summaries = [loaded[owner][1] for owner in owners.tolist()]
+            names, titles = [one.name_stems for one in summaries], [one.title_stems for one in summaries]
+            known = self._terms({stem for stems in names + titles for stem in stems})
+            terms, holders = ({stem: row[column] for stem, row in known.items()} for column in (0, 1))
+            name_holders = term_table(names, holders)
+            all_ranges = np.array(ranges)
+            return ListedWords(
+                ranges=all_ranges,
+                words=ShortListWords(
+                    np.array(words, np.int64),
+                    all_ranges[..., 1] - all_ranges[..., 0],
+                    np.concatenate(opens_sentence),
+                    np.concatenate(is_defined),
+                ),
+                spellings=self._spellings(list(word_ids)),
+                name_terms=term_table(names, terms),
+                name_idf=self._idf(np.maximum(name_holders, 0)) * (name_holders >= 0),
+                title_terms=term_table(titles, terms),
+            )
+
+    def _spellings(self, words: list[str]) -> Spellings:
+        sql = f"SELECT word, term, passages FROM words JOIN terms ON term = id WHERE word {IN_LIST}"
+        known = {row[0]: row[1:] for row in self._database.select(sql, words)}
+        terms, holders = np.array([known[word] for word in words], np.int64).reshape(-1, 2).T
+        table_rows = np.array([word_rows().get(word, 0) for word in words], np.int64)
+        word_idf = self._idf(holders) * is_telling(words)
+        return Spellings(words, terms.astype(np.int32), word_idf, unit_vectors(table_rows), table_rows > 0)
