@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 # A longer paragraph is parsed in parts, which keeps the parser's worst cases linear.
 _PART = 4000
 _MAY_HAVE_MARKUP = re.compile(r"[*_`\[<\\&~]")
+_PLAIN_WORDS = re.compile(r"(?:[^*_`\[\]<\\&~!]++|!(?!\[)|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9]))++")
+_CODE_SPAN = re.compile(r"(?<!`)(`++).+?(?<!`)\1(?!`)", re.DOTALL)
 _WITHIN_WORDS = frozenset("a abbr b code del em font i ins kbd mark s small span strike strong sub sup u".split())
 _BETWEEN_WORDS = frozenset(
     """
@@ -79,9 +81,7 @@ def _markup(source: str, markdown: dict | None) -> Iterator[Edit]:
         part = source[start:end]
         edits: list[Edit] = []
         if (_MAY_HAVE_MARKUP if is_markdown else _PAIRED_MARKS).search(part):
-            parser = _parser(is_markdown)
-            tokens = parser.inline.parse(part, parser, {"references": markdown["references"] if markdown else {}}, [])
-            edits += _located(part, tokens, is_markdown)
+            edits += _parsed(part, markdown)
         if markdown and markdown["notes"]:
             edits += [(*mark.span(), BARRIER) for mark in NOTE_MARK.finditer(part) if mark[0] in markdown["notes"]]
         elif not is_markdown and "]_" in part:
@@ -90,6 +90,17 @@ def _markup(source: str, markdown: dict | None) -> Iterator[Edit]:
         edits.sort(key=lambda edit: (edit[0], -edit[1]))
         yield from ((start + first, start + last, reads) for first, last, reads in edits)
         start = end
+
+
+def _parsed(source: str, markdown: dict | None) -> Iterator[Edit]:
+    if _PLAIN_WORDS.fullmatch(_CODE_SPAN.sub(" ", source)):  # most of a manual's paragraphs need no parser
+        for code in _CODE_SPAN.finditer(source):
+            yield from _code_marks(source, *code.span(), len(code[1]))
+        return
+    is_markdown = markdown is not None
+    parser = _parser(is_markdown)
+    tokens = parser.inline.parse(source, parser, {"references": markdown["references"] if markdown else {}}, [])
+    yield from _located(source, tokens, is_markdown)
 
 
 def _located(source: str, tokens: "list[Token]", is_markdown: bool) -> Iterator[Edit]:
@@ -199,9 +210,20 @@ def _parser(is_markdown: bool) -> "MarkdownIt":
     }
     for name, rule in rules.items():
         parser.inline.ruler.at(name, _noting_its_end(rule))
+    parser.inline.ruler.at("text", _plain_words)
     parser.disable([] if is_markdown else ["escape", "entity"])
     parser.parseInline("a")  # it lists its rules on first use, which threads must not do at once
     return parser
+
+
+def _plain_words(state: "StateInline", silent: bool) -> bool:
+    """In place of markdown-it's rule, which stops at every dash and colon for the sake of plugins."""
+    words = _PLAIN_WORDS.match(state.src, state.pos, state.posMax)
+    if words:
+        state.pos = words.end()
+        if not silent:
+            state.pending += words[0]
+    return bool(words)
 
 
 def _noting_its_end(rule: "Callable[[StateInline, bool], bool]") -> "Callable[[StateInline, bool], bool]":

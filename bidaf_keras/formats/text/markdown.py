@@ -29,6 +29,7 @@ _FRONT_MATTER = re.compile(
 _FIELD_LINE = re.compile(r"[^\s][^\r\n]*+")
 _NOT_LINE_BREAKS = re.compile(r"[^\r\n]")
 _NOTE_LABEL = re.compile(rf"(?<![^\r\n])(?P<mark>{NOTE_MARK.pattern}):[ \t]*+")
+_UNDERLINE = re.compile(r"[\r\n][> \t]*+(?:=++|-++)[ \t]*+(?![^\r\n])")
 _LONGEST_TITLE = 100
 _CONTENTS_ENTRY = re.compile(r"[\d. ]{0,12}\[[^\[\]]{1,200}\]\(#[^()]{0,300}\)")
 _UNREAD_HTML = re.compile(r"\s*+<(?:!--|script|style)", re.IGNORECASE)
@@ -48,8 +49,9 @@ def markdown_layout(text: str) -> Layout | None:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser(has_underlines: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_DEPTH + 10}).enable("table").disable(["inline", "text_join"])
+    parser.disable([] if has_underlines else ["lheading"])  # it reads every paragraph a second time
     parser.block.ruler.before("table", "budget", _spend, {"alt": ["paragraph", "reference", "blockquote", "list"]})
     parser.parse("a", {"steps": 1})  # it lists its rules on first use, which threads must not do at once
     return parser
@@ -90,7 +92,7 @@ class _Reader:
         yield from with_notes_in_place(blocks, notes, [(mark.start(), mark[0]) for mark in marks])
 
     def _parsed_blocks(self, source: str) -> Iterator[Block]:
-        tokens = _parser().parse(source, self._env)
+        tokens = _parser(bool(_UNDERLINE.search(source))).parse(source, self._env)
         rows: list[list[list[Piece]]] = []
         for place, token in enumerate(tokens):
             first, last = token.map or (0, 0)
