@@ -65,6 +65,11 @@ def test_a_mailbox(tmp_path, line_break):
     ]
 
 
+def test_a_message_without_a_header_is_reported(tmp_path, caplog):
+    assert read(tmp_path, "a.eml", "It is =C2=A35.") == ["It is =C2=A35."]
+    assert "a.eml was read without a message's header" in caplog.text
+
+
 def test_a_text_file_that_begins_like_a_message_is_its_own_text(tmp_path):
     text = str(message("Fee", "It is 5."))
     assert saved(tmp_path / "a.txt", text).text == text
