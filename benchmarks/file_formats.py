@@ -25,7 +25,8 @@ from bidaf_keras.data.scoring import score_answer
 
 
 def as_text(path: Path, title: str, paragraphs: list[str]) -> None:
-    path.write_text("\n\n".join(paragraphs), "utf-8")
+    """With the title as a heading, as in every other format, since the ranking reads headings."""
+    path.write_text("\n\n".join([f"{title}\n{'=' * len(title)}", *paragraphs]), "utf-8")
 
 
 def with_groff(path: Path, title: str, paragraphs: list[str]) -> None:
