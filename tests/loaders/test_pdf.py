@@ -6,6 +6,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from bidaf_keras import Document
 from tests.documents.helpers import PUMP_ROWS, PUMPS, page_of, parts, pdf, printed, saved
@@ -142,12 +143,52 @@ def test_a_wrapped_cell_and_figures_set_to_the_right(tmp_path):
     ]
 
 
+def aligned(rows, names, values):
+    """In wide columns. Each alignment is a share of the room that a cell leaves: 0 is left, and 1 right."""
+    page = []
+    for y, row in enumerate(rows):
+        font, share = (("Helvetica", 10), values) if y else (BOLD, names)
+        for x, cell in enumerate(row):
+            page.append((60 + 160 * x + share * (140 - stringWidth(cell, *font)), 200 + 16 * y, cell, *font))
+    return page
+
+
+@pytest.mark.parametrize("corner", ["Part", ""])
+@pytest.mark.parametrize(("names", "values"), [(0, 1), (0.5, 0), (0.5, 1), (1, 0)])
+def test_a_name_keeps_its_column_however_each_is_aligned(tmp_path, corner, names, values):
+    rows = [[corner, "Use", "Kg"], ["Nut", "Lids", "2"], ["Pin", "Axles", "3"], ["Rod", "Tying two walls", "4"]]
+    page = aligned([[row[0]] for row in rows], 0, 0) + [cell for cell in aligned(rows, names, values) if cell[0] > 200]
+    assert read(tmp_path, "a.pdf", pdf(sorted(page, key=lambda cell: cell[1])))[1:] == [
+        "ROW Nut: Use is Lids, Kg is 2.",
+        "ROW Pin: Use is Axles, Kg is 3.",
+        "ROW Rod: Use is Tying two walls, Kg is 4.",
+    ]
+
+
+def test_a_centred_name_of_the_first_column(tmp_path):
+    page = aligned([["Id", "Use", "Kg"], ["A", "Lids", "2"], ["B", "Axles", "3"]], names=0.5, values=0)
+    assert read(tmp_path, "a.pdf", pdf(page))[-1] == "ROW B: Use is Axles, Kg is 3."
+
+
+@pytest.mark.parametrize(
+    ("rows", "last"),
+    [
+        ([["Ann", "Payroll", "Leeds"], ["Bob", "Security", "York"]], "ROW Bob: Security, York."),
+        ([["Skua", "n/a", "n/a"], ["Tern", "20 l/min", "4 kg"]], "ROW Tern: Flow is 20 l/min, Weight is 4 kg."),
+    ],
+    ids=["another table", "the same"],
+)
+def test_the_rows_after_a_lone_line(tmp_path, rows, last):
+    assert read(tmp_path, "a.pdf", pdf(cells([*PUMPS, ["Others:"], *rows])))[-1] == last
+
+
 def test_the_text_just_beneath_a_table_is_no_row(tmp_path):
     assert read(tmp_path, "a.pdf", pdf([*cells(PUMPS), (60, 250, "All are quiet.")])) == [*PUMP_ROWS, "All are quiet."]
 
 
-def test_a_header_of_two_rows(tmp_path):
-    page = [(60, 184, "Route", *BOLD), (205, 184, "Weekday", *BOLD), (405, 184, "Sunday", *BOLD)]
+@pytest.mark.parametrize("corner", [184, 192], ids=["a corner at the top", "a centred corner"])
+def test_a_header_of_two_rows(tmp_path, corner):
+    page = [(60, corner, "Route", *BOLD), (205, 184, "Weekday", *BOLD), (405, 184, "Sunday", *BOLD)]
     page += cells([["", "Out", "Back", "Out", "Back"], ["Isle", "7:10", "7:55", "9:30", "9:55"]])
     assert read(tmp_path, "a.pdf", pdf(page))[-1] == (
         "ROW Isle: Weekday Out is 7:10, Weekday Back is 7:55, Sunday Out is 9:30, Sunday Back is 9:55."

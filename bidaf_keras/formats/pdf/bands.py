@@ -1,7 +1,7 @@
 """Lines as they stand side by side on a page, whatever order they were drawn in, and the columns that they make."""
 
 from bisect import bisect_right, insort
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from bidaf_keras.formats.pdf.lines import Phrase, PrintedLine
@@ -60,6 +60,37 @@ class Columns:
             insort(spans, (left, right))
         self.spans = spans
         return True
+
+    def join_with_names(self, run: list[Band]) -> None:
+        """A name may miss its cells altogether, as one set to the left misses figures set to the right.
+
+        It may even be nearer to the next column's. So if there is a name for each column, their order decides.
+        """
+        bold = list(takewhile(lambda band: all(item.line.is_bold for item in band.items), run))
+        header_bands = len(bold) if 0 < len(bold) < len(run) else 1
+        names, cells = self._used(run[:header_bands]), self._used(run[header_bands:])
+        if len(names) == len(cells) - 1 and 0 not in names:  # the corner is empty
+            names.insert(0, 0)
+        if len(names) != len(cells):
+            return
+        pairs = [sorted(pair) for pair in zip(names, cells, strict=True)]
+        if all(before[1] < after[0] for before, after in pairwise(pairs)):
+            self.spans = [(self.spans[first][0], self.spans[last][1]) for first, last in pairs]
+
+    def join_neighbours(self, run: list[Band]) -> None:
+        """Those that never share a line are one column, the nearest first. The first holds the rows' own names."""
+        spans = self.spans
+        users: list[set[int]] = [set() for _ in spans]
+        for number, band in enumerate(run):
+            for column in self._used([band]):
+                users[column].add(number)
+        while apart := [left for left in range(1, len(spans) - 1) if users[left].isdisjoint(users[left + 1])]:
+            left = min(apart, key=lambda place: spans[place + 1][0] - spans[place][1])
+            spans[left : left + 2] = [(spans[left][0], spans[left + 1][1])]
+            users[left : left + 2] = [users[left] | users[left + 1]]
+
+    def _used(self, bands: list[Band]) -> list[int]:
+        return sorted({self.of(item.phrase) for band in bands for item in band.items})
 
     def of(self, phrase: Phrase) -> int:
         return max(0, bisect_right(self.spans, phrase.left, key=lambda span: span[0]) - 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from operator import attrgetter
 
-from bidaf_keras.formats.headers import Shape, are_alike, shape_of
+from bidaf_keras.formats.headers import Shape, are_alike, is_placeholder, shape_of
 from bidaf_keras.formats.pdf.bands import MAX_COLUMNS, Band, Columns, Placed, bands_of
 from bidaf_keras.formats.pdf.lines import Phrase, PrintedLine
 
@@ -72,16 +72,24 @@ def _table_from(bands: list[Band], start: int) -> tuple[list[Band], PrintedTable
     first = bands[start]
     if not 2 <= len(first.items) <= MAX_COLUMNS or all(item.line.is_code for item in first.items):
         return [], None
-    groups = _groups(first, bands[start + 1]) if start + 1 < len(bands) else None
+    groups = _groups(first, _row_below(*bands[start : start + 3])) if start + 1 < len(bands) else None
     top = start + 1 if groups else start
     columns = Columns()
     end = top
-    while end < len(bands) and (end == start or _is_next_row(bands, end, first)) and columns.admit(bands[end]):
+    while end < len(bands) and (end == start or _is_next_row(bands, end, first)):
+        if end > top and _parts_two_tables(*bands[end - 1 : end + 2]):
+            break
+        # A long cell may reach from the short ones above it to their name.
+        if not columns.admit(bands[end]):
+            columns.join_with_names(bands[top:end])
+            if len(bands[end].items) == 1 or not columns.admit(bands[end]):
+                break
         end += 1
     run = bands[top:end]
     if not run:
         return [], None
-    columns.spans = _merged_spans(run, columns)
+    columns.join_with_names(run)
+    columns.join_neighbours(run)
     fewest_columns = groups[0] * groups[1] + 1 if groups else 2
     if not fewest_columns <= len(columns.spans) <= MAX_COLUMNS:
         return [], None
@@ -103,6 +111,22 @@ def _is_next_row(bands: list[Band], place: int, first: Band) -> bool:
     return place + 1 < len(bands) and bands[place + 1].y - band.y < _HALF_LINE * band.size
 
 
+def _parts_two_tables(above: Band, band: Band, below: Band | None = None) -> bool:
+    """Whether a lone line has figures above it and only words below. Accounts have such lines within a table too."""
+    if below is None or len(band.items) > 1 or min(len(above.items), len(below.items)) < 3:
+        return False
+    has_figures_above = all(_is_figure(item.phrase) for item in above.items[1:])
+    words = [item.phrase.text for item in below.items[1:]]
+    return has_figures_above and all(shape_of(one) is Shape.WORDS and not is_placeholder(one) for one in words)
+
+
+def _row_below(band: Band, below: Band, lower: Band | None = None) -> Band:
+    """A corner's cell may be centred beside two rows, and so have a band of its own between theirs."""
+    if lower and below.items[-1].phrase.right < min(band.items[0].phrase.left, lower.items[0].phrase.left):
+        return lower._replace(items=below.items + lower.items)
+    return below
+
+
 def _groups(band: Band, below: Band) -> tuple[int, int] | None:
     """How many groups of columns a band names, and how wide each is.
 
@@ -122,22 +146,6 @@ def _group_row(band: Band, count: int, width: int, columns: Columns) -> Row:
     for item in band.items[:-count]:
         stubs[min(columns.of(item.phrase), len(stubs) - 1)].lines.append(item)
     return [*stubs, *(PrintedCell([item], width) for item in band.items[-count:])]
-
-
-def _merged_spans(run: list[Band], columns: Columns) -> list[tuple[float, float]]:
-    """Figures set to the right may miss their name altogether. Neighbours that never share a line are one column."""
-    spans = list(columns.spans)
-    users: list[set[int]] = [set() for _ in spans]
-    for number, band in enumerate(run):
-        for item in band.items:
-            users[columns.of(item.phrase)].add(number)
-    while True:
-        pairs = [left for left in range(1, len(spans) - 1) if users[left].isdisjoint(users[left + 1])]
-        if not pairs:
-            return spans
-        left = min(pairs, key=lambda place: spans[place + 1][0] - spans[place][1])
-        spans[left : left + 2] = [(spans[left][0], spans[left + 1][1])]
-        users[left : left + 2] = [users[left] | users[left + 1]]
 
 
 def _rows(run: list[Band], columns: Columns) -> list[Row]:
