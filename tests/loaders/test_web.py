@@ -49,6 +49,18 @@ LONG_NOTE = "The harbour master may waive it in a storm, or when the owner of th
             "<table><tr><th>Pump<th>Price<th>Weight<tr><td>Heron<td style='visibility:hidden'>9<td>6 kg</table>",
             ["ROW Pump: Price, Weight.", "ROW Heron: Weight is 6 kg."],
         ),
+        (
+            "<section><header>Open at 9.</header>It is 5.<footer>Tax is extra.</footer></section><footer>Acme.",
+            ["Open at 9.", "It is 5.", "Tax is extra."],
+        ),
+        ("<main><div><header>Open at 9.</header></div></main>", ["Open at 9."]),
+        ("<header><h4>Gold</h4>It is 5.</header>", ["HEADING Gold", "It is 5."]),
+        ("<dialog>Cookies.</dialog>It is 5.<dialog open>Shut.</dialog>", ["It is 5.", "Shut."]),
+        ("It is 10<span style='position:relative; top:-.3em; vertical-align:baseline'>6</span>.", ["It is 10⁶."]),
+        (
+            "<p>It is 5<a name=up href=#fn1><sup>1</sup></a>.<p><a name=fn1 href=#up>1</a>20 in May.",
+            ["It is 5 (20 in May.)."],
+        ),
         ("<font>" * 300 + "Deep.", ["Deep."]),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
@@ -85,6 +97,13 @@ def test_a_declared_charset_is_honoured(tmp_path, declaration, words, encoding, 
 def test_a_book_is_read_in_its_own_order(tmp_path):
     book = epub("<h1>One</h1><p>It rose.</p>", "<h1>Two</h1><p>It fell.</p>")
     assert read(tmp_path, "a.epub", book) == ["HEADING One", "It rose.", "HEADING Two", "It fell."]
+
+
+def test_a_book_is_read_with_its_style_sheets(tmp_path):
+    css = ".was { text-decoration: line-through } .up { vertical-align: super }"
+    links = '<link rel="stylesheet" href="../all.css"/><link rel="stylesheet" href="missing.css"/>'
+    page = f'{links}<p>It is <span class="was">9</span> 10<span class="up">6</span>.</p>'
+    assert read(tmp_path, "a.epub", epub(page, **{"all.css": css})) == ["It is 10⁶."]
 
 
 def test_a_locked_book_is_refused(tmp_path):

@@ -20,12 +20,14 @@ class Notes:
     Attributes:
         by_mark: For each link that is a note's mark, the note.
         moved: The notes, which are not to be read where they stand.
+        ways_back: The links in notes that repeat a mark and lead back to it.
         words: Those of the notes that have been read, since one may be cited many times.
     """
 
     def __init__(self, page: LexborHTMLParser) -> None:
         self.by_mark: dict[int, list[LexborNode]] = {}
         self.moved: set[int] = set()
+        self.ways_back: set[int] = set()
         self.words: dict[int, str] = {}
         self.is_being_read = False
         links = [link for link in page.css('a[href^="#"]:not(.headerlink)') if is_mark(link.text(strip=True))]
@@ -38,6 +40,8 @@ class Notes:
             if (note := notes.get(name)) and not self._is_in_a_note(link, note):
                 self.by_mark[link.mem_id] = note
                 self.moved.update(node.mem_id for node in note)
+        marks = {link.id or link.attributes.get("name") for link in links if link.mem_id in self.by_mark}
+        self.ways_back.update(link.mem_id for link, name in zip(links, names, strict=True) if name in marks)
 
     def _is_in_a_note(self, link: LexborNode, note: list[LexborNode]) -> bool:
         """Such a link leads back to the mark."""

@@ -2,7 +2,7 @@
 
 import re
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from bidaf_keras.formats.content import Content, Script
 from bidaf_keras.formats.grid import Cell
@@ -32,15 +32,14 @@ _OWN_MARK = re.compile(r"\A(?:\[\w{0,3}\]|\^?[⁰¹²³⁴-⁹]+) ?|↩\ufe0e?")
 def load(source: Source) -> Loaded:
     html = decoded(source)
     content = Content()
-    read_page(html, content, is_xml=source.suffix == ".xhtml")
+    read_page(parse(html, is_xml=source.suffix == ".xhtml"), content)
     if not content.blocks and "<script" in html:
         raise Unreadable("has no text until its scripts run. Save the page from a browser first.")
     return written(content, source.name)
 
 
-def read_page(html: str, content: Content, is_xml: bool = False) -> None:
-    page = parse(html, is_xml)
-    visibility = Visibility(page)
+def read_page(page: LexborHTMLParser, content: Content, linked_css: str = "") -> None:
+    visibility = Visibility(page, linked_css)
     mains = [main for main in page.css("main, [role=main]") if not visibility.is_hidden(main, main.attributes)]
     if root := mains[0] if len(mains) == 1 else page.body:
         reader = _Reader(content, visibility, Notes(page))
@@ -98,6 +97,8 @@ class _Reader:
             self._script(node, superscript, depth)
         elif tag == "sub" or "vertical-align:sub" in style:
             self._script(node, subscript, depth)
+        elif node.mem_id in self._notes.ways_back:
+            pass
         elif tag == "a" and not _SPECIAL_STYLE.search(style):
             if len(node.text()) > _LONGEST_MARK or node.css_first("sup") is None or not is_mark(node.text(strip=True)):
                 self.read(node, kind, depth)

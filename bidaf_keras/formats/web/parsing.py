@@ -12,8 +12,8 @@ from bidaf_keras.formats.limits import MAX_ELEMENTS, MAX_NESTING
 
 BLOCKS = frozenset(
     """
-    address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form
-    h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table tbody td tfoot th thead tr ul
+    address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure footer
+    form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table tbody td tfoot th thead tr ul
     """.split()
 )
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())

@@ -3,7 +3,7 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -11,7 +11,7 @@ Attributes = dict[str, str | None]
 
 _FURNITURE_TAGS = frozenset(
     """
-    audio canvas datalist dialog iframe nav noscript object rp rt script style svg template video
+    audio canvas datalist iframe nav noscript object rp rt script style svg template video
     """.split()
 )
 _STRUCK_TAGS = frozenset(["del", "x-s", "x-strike"])
@@ -30,6 +30,8 @@ _CLASSES = frozenset(
     """.split()
 )
 _IDS = ("toc", "nav", "navbar")  # no more, since Sphinx names a section after its title, which may be "Footer"
+# In these, a header or a footer gives the author, the date or the small print, and is not the site's.
+_WORKS = ("article", "blockquote", "figure", "section")
 _MIN_LINKS = 3
 _MOSTLY = 0.9
 
@@ -42,17 +44,20 @@ _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CSS_PART = re.compile(r"([^{}]*+)([{}]|\Z)")
 _CLASS_MENTION = re.compile(r"\.([\w-]++)")
 _CLASS_SELECTOR = re.compile(r"[a-z0-9]*+\.([\w-]++)")
+_SHIFT = re.compile(r"(?<![\w-])top:(?P<upwards>-?)0?\.0*[1-9]\d*em")
 
 
 class Visibility:
-    def __init__(self, page: LexborHTMLParser) -> None:
+    def __init__(self, page: LexborHTMLParser, linked_css: str) -> None:
         self._page = page
-        self._class_styles = _class_styles(page)
+        css = linked_css + "".join(sheet.text() for sheet in page.css("style:not([media=print])"))
+        has_scripts = bool(css) and page.css_first("script, [onclick]") is not None
+        self._class_styles = _class_styles(css, has_scripts)
 
     def style(self, attributes: Attributes) -> str:
         """An element's declarations, in lower case and without spaces."""
         style = attributes.get("style")
-        style = "".join(style.lower().split()) if style else ""
+        style = _declarations(style) if style else ""
         if self._class_styles and (classes := attributes.get("class")):
             style += "".join([self._class_styles.get(name, "") for name in classes.lower().split()])
         return style
@@ -63,9 +68,11 @@ class Visibility:
         if attributes and (_is_furniture(attributes) or "line-through" in style or self.is_hidden(node, attributes)):
             return True
         if tag == "footer":
-            return not _is_within_a_work(node)
+            return not _is_within(node, _WORKS)
         if tag == "header":
-            return node.css_first("h1, h2, h3") is None and not _is_within_a_work(node)
+            return node.css_first("h1, h2, h3, h4, h5, h6") is None and not _is_within(node, (*_WORKS, "main"))
+        if tag == "dialog":
+            return "open" not in attributes
         if tag == "button":
             return not _is_title(node, attributes)
         return tag in ("ul", "ol") and _is_contents(node)
@@ -107,10 +114,9 @@ def _is_furniture(attributes: Attributes) -> bool:
     return attributes.get("id") in _IDS or attributes.get("role") in _ROLES
 
 
-def _is_within_a_work(node: LexborNode) -> bool:
-    """There a header or a footer gives the author, the date or the small print, and is not the site's."""
+def _is_within(node: LexborNode, tags: tuple[str, ...]) -> bool:
     ancestor = node.parent
-    while ancestor is not None and ancestor.tag not in ("article", "blockquote", "figure"):
+    while ancestor is not None and ancestor.tag not in tags:
         ancestor = ancestor.parent
     return ancestor is not None
 
@@ -132,18 +138,26 @@ def _is_contents(listing: LexborNode) -> bool:
     return sum(len(link.text(strip=True)) for link in links) > _MOSTLY * len(listing.text(strip=True))
 
 
-def _class_styles(page: LexborHTMLParser) -> dict[str, str]:
-    """What the page's own style sheets say of each plain class, if it strikes out, raises, lowers or hides."""
-    css = _CSS_COMMENT.sub("", "".join(sheet.text() for sheet in page.css("style:not([media=print])"))).lower()
+def _declarations(css: str) -> str:
+    """Small type that is moved off the baseline by `top` is said to be raised or lowered in the usual way."""
+    declarations = "".join(css.lower().split())
+    if "vertical-align:baseline" in declarations and (shift := _SHIFT.search(declarations)):
+        declarations += ";vertical-align:super" if shift["upwards"] else ";vertical-align:sub"
+    return declarations
+
+
+@lru_cache(maxsize=1)  # a book's pages share their style sheets
+def _class_styles(css: str, has_scripts: bool) -> dict[str, str]:
+    """What style sheets say of each plain class, if it strikes out, raises, lowers or hides."""
+    css = _CSS_COMMENT.sub("", css).lower()
     mentions = Counter(_CLASS_MENTION.findall(css)) if "{" in css else Counter()
-    has_scripts = bool(mentions) and page.css_first("script, [onclick]") is not None
     styles: dict[str, str] = {}
     open_rules: list[str] = []
     for words, brace in _CSS_PART.findall(css):
         if brace == "{":
             open_rules.append(words)
         elif open_rules:
-            selectors, declarations = open_rules.pop(), "".join(words.split())
+            selectors, declarations = open_rules.pop(), _declarations(words)
             for selector in [] if open_rules else selectors.split(","):  # one inside @media does not always hold
                 if not (plain := _CLASS_SELECTOR.fullmatch(selector.strip())):
                     continue
