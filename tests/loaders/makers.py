@@ -28,6 +28,7 @@ _OPEN_DOCUMENT = " ".join(
         "style": "style",
         "draw": "drawing",
         "presentation": "presentation",
+        "svg": "svg-compatible",
         "fo": "xsl-fo-compatible",
     }.items()
 )

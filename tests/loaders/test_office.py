@@ -80,6 +80,17 @@ def test_an_opendocument_presentation(tmp_path):
     assert parts(document) == ["HEADING Fees", "It is 5.", "Be brief."] and page_of(document, "brief") == 2
 
 
+def test_a_shape_beside_an_opendocument_slide_is_not_read(tmp_path):
+    layout = '<style:page-layout-properties fo:page-width="10in"/>'
+    styles = f'<style:page-layout style:name="wide">{layout}</style:page-layout>'
+    styles += '<style:master-page style:name="plain" style:page-layout-name="wide"/>'
+    shapes = "".join(
+        f'<draw:rect svg:x="{x}cm" svg:width="4cm"><text:p>At {x}.</text:p></draw:rect>' for x in (-5, -3, 25, 26)
+    )
+    body = f'<draw:page draw:master-page-name="plain">{shapes}</draw:page>'
+    assert read(tmp_path, "a.odp", open_document(body, "presentation", styles)) == ["At -3.", "At 25."]
+
+
 def test_the_content_decides_between_office_formats(tmp_path):
     assert read(tmp_path, "misnamed.doc", slides(("Fees", "It is 5."))) == ["HEADING Fees", "It is 5."]
 

@@ -99,6 +99,14 @@ def test_an_opendocument_sheet_with_repeated_and_hidden_rows(tmp_path):
     assert read(tmp_path, "a.ods", open_document(table, "spreadsheet")) == ["HEADING Pumps", *PUMP_ROWS]
 
 
+def test_the_text_boxes_of_an_opendocument_sheet_follow_its_cells(tmp_path):
+    box = "<draw:rect><text:p>{}</text:p></draw:rect>".format
+    table = open_table(PUMPS).replace("6 kg</text:p>", f"6 kg</text:p>{box('Order by May.')}")
+    table = table.replace("<table:table-row>", f"<table:shapes>{box('Ask Ann.')}</table:shapes><table:table-row>", 1)
+    expected = ["HEADING Pumps", *PUMP_ROWS, "Ask Ann.", "Order by May."]
+    assert read(tmp_path, "a.ods", open_document(table, "spreadsheet")) == expected
+
+
 @pytest.mark.parametrize("delimiter", [",", ";", "\t", "|", ", "])
 @pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r\r\n", "\n\n"])
 def test_delimiters_and_line_breaks(tmp_path, delimiter, line_break):

@@ -110,6 +110,7 @@ def test_a_long_note_stays_in_its_section(tmp_path):
     [
         (paragraph("<w:r><w:drawing><c:chart/></w:drawing></w:r>"), "a chart"),
         ("<w:altChunk/>", "an emb"),
+        (paragraph("<w:r><w:object><w:control/></w:object></w:r>"), "a form control"),
         (paragraph(run("(", '<w:rFonts w:ascii="Wingdings"/>')), "a symbol of a picture font"),
     ],
 )

@@ -20,7 +20,7 @@ def load(source: Source) -> Loaded:
     writer = TextWriter()
     unread: list[str] = []
     for subject, headers, parts in convert_apart(f"{__package__}.converter", source.data):
-        if not subject and not headers:
+        if parts and not subject and not headers:
             unread.append("a message's header, which is missing or damaged, so its words may be undecoded")
         # Without a heading of its own, a message would seem to be part of the one before.
         writer.add(_heading(subject or ("(no subject)" if headers else ""), _SUBJECT_LEVEL, headers))

@@ -24,6 +24,7 @@ _UNREAD = frozenset(
     table-of-content title tracked-changes
     """.split()  # noqa: SIM905
 )
+_DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _FURNITURE = ("date-time", "footer", "header", "page-number")
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n", "soft-page-break": NEW_PAGE}
 _WHITE_SPACE = re.compile(r"\s+")
@@ -56,12 +57,13 @@ class _Reader:
         content = Content(1 if has_pages else None)
         if tag_of(body) == "spreadsheet":
             for table in body.iterchildren("{*}table"):
-                if not is_unseen(self._styles.of(table)) and (sheet := self._sheet(table, content)):
-                    add_sheet(content, sheet, attribute(table, "name"))
+                if not is_unseen(self._styles.of(table)):
+                    self._add_sheet(table, content)
         elif tag_of(body) == "presentation":
             for content.page, slide in enumerate(body.iterchildren("{*}page"), 1):
                 if not is_unseen(self._styles.of(slide)):
-                    self._blocks(sorted(slide, key=lambda frame: attribute(frame, "class") != "title"), content)
+                    shapes = [shape for shape in slide if self._styles.is_on_slide(shape, slide)]
+                    self._blocks(sorted(shapes, key=lambda shape: attribute(shape, "class") != "title"), content)
         else:
             self._blocks(body, content)
         return content
@@ -134,7 +136,7 @@ class _Reader:
                 content.write(_field_value(node))
             elif (embedded := child(node, "object")) is not None:
                 content.write(self._equation(embedded, content))
-            elif "drawing" in node.tag:
+            elif node.tag.startswith(_DRAWING):
                 self._frames.append(node)
             else:  # a link, or a field with its value
                 self._inline(node, content, properties)
@@ -208,6 +210,17 @@ class _Reader:
         if self._cells > MAX_ELEMENTS:
             raise Unreadable(f"has more than the limit of {MAX_ELEMENTS:,} paragraphs and cells.")
         return cells
+
+    def _add_sheet(self, table: Element, content: Content) -> None:
+        """Its text boxes follow its cells. The file puts one inside the cell that it floats over."""
+        shapes = [*table.iterfind("{*}shapes/*"), *table.iterfind(f".//{{*}}table-row/*/{_DRAWING}*")]
+        boxes = content.inner()
+        for shape in shapes:
+            shape.getparent().remove(shape)
+        self._blocks(shapes, boxes)
+        if (sheet := self._sheet(table, content)) or boxes.blocks:
+            add_sheet(content, sheet, attribute(table, "name"))
+            content.blocks += boxes.blocks
 
     def _sheet(self, table: Element, content: Content) -> Sheet:
         """A cell's paragraphs hold its value as it is shown."""

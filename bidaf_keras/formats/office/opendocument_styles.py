@@ -1,12 +1,16 @@
 """What an OpenDocument file's styles say, and the numbers that its lists show."""
 
+import re
 from functools import cache
 
 from bidaf_keras.formats.content import Script
 from bidaf_keras.formats.notation import numeral, subscript, superscript
-from bidaf_keras.formats.office.package import Element, attribute, number, tag_of
+from bidaf_keras.formats.office.package import Element, attribute, child, number, tag_of
 
 Properties = dict[str, str]  # such as {"font-weight": "bold"}
+
+_POINTS = {"pt": 1, "pc": 12, "px": 0.75, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4}  # in each unit
+_LENGTH = re.compile(rf"(-?\d*\.?\d+)({'|'.join(_POINTS)})")
 
 
 class Styles:
@@ -16,6 +20,12 @@ class Styles:
             attribute(style, "name") if tag_of(style) == "list-style" else "outline": style
             for part in parts
             for style in part.iter("{*}list-style", "{*}outline-style")
+        }
+        layouts = {attribute(one, "name"): one for part in parts for one in part.iter("{*}page-layout")}
+        self._pages = {
+            attribute(master, "name"): layouts.get(attribute(master, "page-layout-name"))
+            for part in parts
+            for master in part.iter("{*}master-page")
         }
         self._named = cache(self._inherited)
 
@@ -36,6 +46,20 @@ class Styles:
     def list_levels(self, name: str) -> list[Element]:
         """The rule for each level of a list's style, or of the headings' ("outline")."""
         return list(self._lists.get(name, ()))
+
+    def is_on_slide(self, shape: Element, slide: Element) -> bool:
+        """True if in doubt, as for a shape that is turned."""
+        page = child(self._pages.get(attribute(slide, "master-page-name")), "page-layout-properties")
+        for axis, extent in (("x", "width"), ("y", "height")):
+            start, size, room = _points(shape, axis), _points(shape, extent), _points(page, f"page-{extent}")
+            if start and size and room and not -size <= start < room:
+                return False
+        return True
+
+
+def _points(element: Element | None, name: str) -> float | None:
+    length = _LENGTH.fullmatch(attribute(element, name))
+    return float(length[1]) * _POINTS[length[2]] if length else None
 
 
 def is_unseen(properties: Properties) -> bool:

@@ -19,7 +19,7 @@ _UNSEEN = ("vanish", "strike", "dstrike")
 _REMOVED = ("del", "moveFrom")
 # A Word file has no pages. But Word notes where they began when it last laid it out.
 _PAGE_BEGAN = "{*}lastRenderedPageBreak"
-_NOT_TEXT = {"chart": "a chart", "relIds": "a diagram", "OLEObject": "an embedded object"}
+_NOT_TEXT = {"chart": "a chart", "relIds": "a diagram", "OLEObject": "an embedded object", "control": "a form control"}
 _FIRST_ROW_LOOK = 0x20
 _LEAST_SHIFT, _LONGEST_SHIFTED = 4, 3  # in half points, and in characters
 
