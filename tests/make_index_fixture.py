@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from bidaf_keras import Collection
-from bidaf_keras.retrieval.saved.database import FORMAT_VERSION
+from bidaf_keras.retrieval.saved.files import FORMAT_VERSION
 from tests.documents.helpers import parts, pdf, printed
 from tests.helpers import CONTEXT, ROOT
 

@@ -25,7 +25,7 @@ class Postings(NamedTuple):
     frequencies: np.ndarray
 
     @classmethod
-    def count(cls, terms: np.ndarray, rows: np.ndarray, frequencies: np.ndarray | None = None) -> "Postings":
+    def counted(cls, terms: np.ndarray, rows: np.ndarray, frequencies: np.ndarray | None = None) -> "Postings":
         """From the term and the row of each occurrence, which counts once unless `frequencies` says otherwise."""
         width = int(rows.max(initial=0)) + 1
         keys = terms.astype(np.int64) * width + rows
@@ -128,7 +128,7 @@ class TokenIndex:
         terms = term_of_token[tokens]
         terms, rows = terms[terms >= 0], rows[terms >= 0]
         lengths = np.bincount(rows, minlength=len(texts))
-        self._bm25 = BM25(Postings.count(terms, rows), lengths, len(self._term_ids), k1, b)
+        self._bm25 = BM25(Postings.counted(terms, rows), lengths, len(self._term_ids), k1, b)
 
     def scores(self, question: Iterable[str]) -> np.ndarray:
         """A score for every text, given the question's tokens."""

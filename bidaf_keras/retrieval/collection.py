@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bidaf_keras.documents.document import Document
 from bidaf_keras.documents.folders import report_skipped
@@ -13,6 +13,9 @@ from bidaf_keras.errors import BiDAFError
 from bidaf_keras.retrieval.retriever import Retriever
 from bidaf_keras.retrieval.sources import Contents, Sources, within_limit
 from bidaf_keras.text.tokens import is_blank
+
+if TYPE_CHECKING:
+    from bidaf_keras.retrieval.saved.opening import SavedState
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +58,7 @@ class Collection:
         self.sources: Sequence[str | None] = [document.source for document in kept]
         self.retriever = Retriever(self.documents)
         self.retriever.index  # noqa: B018  (now, so that no question waits for it)
-        self._saved: Any = None
+        self._saved: SavedState | None = None
 
     @classmethod
     def from_paths(
@@ -121,9 +124,13 @@ class Collection:
             collection = cls(contents.documents)
         else:
             collection = cls.__new__(cls)
-            collection.__setstate__({"_saved": contents.saved})
+            collection.use_index(contents.saved)
         collection.skipped = dict(contents.skipped)
         return collection
+
+    def use_index(self, saved: "SavedState") -> None:
+        self._saved = saved
+        self.documents, self.sources, self.retriever = saved.documents, saved.sources, saved.retriever
 
     def __getstate__(self) -> dict[str, Any]:
         """A saved index is pickled by its name."""
@@ -131,5 +138,5 @@ class Collection:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        if saved := self._saved:
-            self.documents, self.sources, self.retriever = saved.documents, saved.sources, saved.retriever
+        if self._saved:
+            self.use_index(self._saved)

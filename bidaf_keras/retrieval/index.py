@@ -166,9 +166,9 @@ class PassageIndex(Index):
         for first in range(0, len(self), _PASSAGES_AT_ONCE):
             positions, lengths = positions_in(self._ranges[first : first + _PASSAGES_AT_ONCE])
             passages = first + np.arange(len(lengths)).repeat(lengths.sum(axis=1))
-            postings = Postings.count(self._term_of_word[self._words[positions]], passages)
+            postings = Postings.counted(self._term_of_word[self._words[positions]], passages)
             of_passages.append(postings)
-            of_pages.append(Postings.count(postings.terms, self._pages[postings.rows], postings.frequencies))
+            of_pages.append(Postings.counted(postings.terms, self._pages[postings.rows], postings.frequencies))
 
         postings = Postings.joined(of_passages)
         del of_passages
@@ -182,7 +182,7 @@ class PassageIndex(Index):
             owners, columns = np.nonzero(table >= 0)
             of_pages.append(Postings(table[owners, columns], owners, np.full(len(owners), settings.title_boost)))
         page_lengths = np.bincount(self._pages, lengths)
-        postings = Postings.count(*Postings.joined(of_pages))
+        postings = Postings.counted(*Postings.joined(of_pages))
         self._page_bm25 = BM25(postings, page_lengths, term_count, settings.page_k1, settings.page_b)
 
     def term_statistics(self, stems: Sequence[str]) -> TermStatistics:

@@ -12,10 +12,11 @@ import pytest
 from bidaf_keras import BiDAFError, Collection, Document, read_examples
 from bidaf_keras.documents.patterns import Patterns
 from bidaf_keras.retrieval import stamps
-from bidaf_keras.retrieval.saved import database, postings
+from bidaf_keras.retrieval.saved import database, files, postings
 from bidaf_keras.retrieval.saved.opening import recipe_for
 from bidaf_keras.retrieval.saved.updating import update_index
 from bidaf_keras.retrieval.sources import Sources
+from bidaf_keras.text.tokens import Tokenized
 from tests.documents.helpers import pdf, printed
 from tests.helpers import CONTEXT, QUESTION, ROOT
 from tests.retrieval.saved_helpers import edit, fill, view, write
@@ -37,7 +38,8 @@ def counts(index):
     with closing(database.snapshot(index)) as stored:
         words = stored.rows("SELECT word, words.uses, words.count, stem FROM words JOIN terms ON term = id")
         terms = stored.rows("SELECT stem, uses, passages, count FROM terms")
-        return sorted(words), sorted(terms), stored.rows("SELECT count(*) FROM documents")
+        sizes = [stored.rows(f"SELECT count(*) FROM {table}") for table in ("documents", "passages")]
+        return sorted(words), sorted(terms), sizes
 
 
 def test_an_index_answers_as_its_folder_does_and_needs_no_file(reader, tmp_path):
@@ -64,6 +66,14 @@ def test_any_edits_leave_what_a_fresh_build_has(tmp_path, folder, monkeypatch, s
         assert view(Collection.from_paths(folder, index=tmp_path / "index")) == view(Collection.from_paths(folder))
     Collection.from_paths(folder, index=tmp_path / "fresh")
     assert counts(tmp_path / "index") == counts(tmp_path / "fresh")
+
+
+def test_a_question_loads_only_the_documents_that_it_finds(index, monkeypatch):
+    """Otherwise it would slow down as soon as the documents no longer all stay in memory."""
+    loaded, split = [], database.Database.split
+    monkeypatch.setattr(database.Database, "split", lambda self, one: loaded.append(one) or split(self, one))
+    Collection.open(index).retriever.search(Tokenized.of("When was the mill opened?"), 1)
+    assert len(loaded) == 1
 
 
 def test_an_update_reads_only_what_is_new_or_changed(folder, index):
@@ -145,10 +155,10 @@ def test_readers_go_on_during_an_update_and_a_second_writer_is_told(folder, inde
 
 def test_a_second_writer_may_wait(folder, index, monkeypatch):
     write(folder, "new.txt", CONTEXT)
-    first = database.writers_lock(index, wait=False)
+    first = files.writers_lock(index, wait=False)
     first.__enter__()
     told = []
-    monkeypatch.setattr(database._log, "warning", lambda *said: told.append(first.__exit__(None, None, None)))
+    monkeypatch.setattr(files._log, "warning", lambda *said: told.append(first.__exit__(None, None, None)))
     assert update_index(index).read == 1 and len(told) == 1
 
 
@@ -248,6 +258,7 @@ DAMAGE = {
     "catalog": _spoil("state", "catalog"),
     "text": _spoil("documents", "text"),
     "split": _spoil("documents", "split"),
+    "passages": _spoil("passages", "words"),
     "postings": _spoil("postings", "entries"),
 }
 
@@ -263,7 +274,7 @@ def test_damage_is_named_and_a_rebuild_mends_it(folder, index, damage):
 
 
 def test_a_newer_format_is_refused_and_left_alone(folder, index):
-    (index / "bidaf-index.json").write_text(json.dumps({"format_version": database.FORMAT_VERSION + 1}))
+    (index / "bidaf-index.json").write_text(json.dumps({"format_version": files.FORMAT_VERSION + 1}))
     for use in (lambda: Collection.open(index), lambda: Collection.from_paths(folder, index=index)):
         with pytest.raises(BiDAFError, match="from a newer release"):
             use()

@@ -19,7 +19,7 @@ from tests.retrieval.saved_helpers import edit, fill, in_a_fork, view
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork")
 
-WRITING_CODE = ("updating.py", "database.py", "postings.py", "atomic.py")
+WRITING_CODE = ("updating.py", "database.py", "saved/files.py", "postings.py", "atomic.py")
 
 
 class Trial:

@@ -1,28 +1,21 @@
-"""A saved index's folder and its SQLite database, whose transactions make an update whole or nothing."""
+"""A saved index's SQLite database, whose transactions make an update whole or nothing."""
 
 import json
-import logging
-import os
 import sqlite3
 import threading
 import weakref
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from bidaf_keras.documents import packing
-from bidaf_keras.documents.folders import INDEX_MARK, is_index
 from bidaf_keras.documents.passages import Split
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.retrieval.saved.records import Catalog, Summary
-from bidaf_keras.support.atomic import new_file
-
-_log = logging.getLogger(__name__)
-
-FORMAT_VERSION = 1
-UNFINISHED = 0  # the generation of an index whose first build has not ended
+from bidaf_keras.retrieval.saved.faults import Damaged, is_of_the_system, reading
+from bidaf_keras.retrieval.saved.files import UNFINISHED, create_private, database_file, generation_of, has_log, publish
+from bidaf_keras.retrieval.saved.records import Catalog, PassageWords, Summary
 
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
@@ -36,6 +29,7 @@ CREATE TABLE IF NOT EXISTS terms (
     count INTEGER DEFAULT 0
 );
 CREATE TABLE IF NOT EXISTS postings (key INTEGER PRIMARY KEY, entries BLOB);
+CREATE TABLE IF NOT EXISTS passages (key INTEGER PRIMARY KEY, words BLOB);
 """
 _WRITER_SETTINGS = """
 PRAGMA synchronous = NORMAL;
@@ -46,21 +40,8 @@ PRAGMA temp_store = MEMORY;
 """
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # for Database.select
 
-_OF_THE_SYSTEM = ("BUSY", "CANTOPEN", "FULL", "IOERR", "LOCKED", "NOLFS", "NOMEM", "PERM", "PROTOCOL", "READONLY")
+_KEYS_A_DOCUMENT = 1 << 32  # a passage's key is its document times this, plus its number
 _BUSY_SECONDS = 30  # SQLite's own locks are held only while it recovers or tidies up
-_LOCK_POLL_SECONDS = 0.5
-
-
-class Damaged(BiDAFError):
-    def __init__(self, folder: Path, cause: object) -> None:
-        super().__init__(
-            f"The index {folder} is damaged ({cause}). "
-            f"Make it anew with: bidaf index PATH... --output {folder} --rebuild"
-        )
-
-
-class Unwritable(BiDAFError):
-    """The index is as it was, and may still be read."""
 
 
 class Database:
@@ -99,11 +80,40 @@ class Database:
     def text(self, document: int) -> bytes:
         return self._record("text", document)
 
+    def passage_words(self, passages: Sequence[tuple[int, int]]) -> list[PassageWords]:
+        """For each pair of a document and a passage's number."""
+        keys = [document * _KEYS_A_DOCUMENT + number for document, number in passages]
+        sql = f"SELECT key, words FROM passages WHERE key {IN_LIST}"
+        stored = dict(self.select(sql, keys)) if self.has_table("passages") else {}
+        # A document that was stored in format 1 has no such rows.
+        whole = cache(lambda document: (self.split(document), self.summary(document)))
+        return [
+            PassageWords.unpack(stored[key]) if key in stored else PassageWords.of(*whole(document), number)
+            for key, (document, number) in zip(keys, passages, strict=True)
+        ]
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", name))
+
     def _record(self, column: str, document: int) -> bytes:
         return self.rows(f"SELECT {column} FROM documents WHERE id = ?", document)[0][0]
 
     def change(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self.connection.executemany(sql, rows)
+
+    def insert_document(self, records: Sequence[bytes]) -> int:
+        """Takes what `document_records` gave, and gives the document's id."""
+        summary, split, text, *passages = records
+        self.rows("INSERT INTO documents VALUES (NULL, ?, ?, ?)", summary, split, text)
+        [(document,)] = self.rows("SELECT last_insert_rowid()")
+        self.change("INSERT INTO passages VALUES (?, ?)", enumerate(passages, document * _KEYS_A_DOCUMENT))
+        return document
+
+    def delete_documents(self, documents: Iterable[int]) -> None:
+        for document in documents:
+            first = document * _KEYS_A_DOCUMENT
+            self.rows("DELETE FROM documents WHERE id = ?", document)
+            self.rows("DELETE FROM passages WHERE key >= ? AND key < ?", first, first + _KEYS_A_DOCUMENT)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -118,7 +128,7 @@ class Database:
         """
         with suppress(sqlite3.Error, OSError, BiDAFError):
             generation = generation_of(self.folder)
-            if not _has_log(_database_file(self.folder, generation)):
+            if not has_log(database_file(self.folder, generation)):
                 return
             fresh = _connect(self.folder, generation, "mode=rw")
             fresh.rows("PRAGMA wal_checkpoint(PASSIVE)")
@@ -146,10 +156,10 @@ def snapshot(folder: Path) -> Database:
         except sqlite3.OperationalError as error:
             if generation_of(folder) != generation:  # a rebuild has just ended
                 return snapshot(folder)
-            file = _database_file(folder, generation)
+            file = database_file(folder, generation)
             if not file.exists():
                 raise Damaged(folder, f"{file.name} is missing") from None
-            if not _is_of_the_system(error) or _has_log(file):
+            if not is_of_the_system(error) or has_log(file):
                 raise
             # Readers share a file of locks, which cannot be made on a disk that is read-only or full.
             return _begin(folder, generation, "immutable=1")
@@ -165,19 +175,21 @@ def _begin(folder: Path, generation: int, mode: str) -> Database:
 
 
 def _connect(folder: Path, generation: int, mode: str) -> Database:
-    address = f"{_database_file(folder, generation).absolute().as_uri()}?{mode}"
+    address = f"{database_file(folder, generation).absolute().as_uri()}?{mode}"
     connection = sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     return Database(folder, connection)
 
 
 @contextmanager
-def writer(folder: Path, generation: int) -> Iterator[Database]:
+def writer(folder: Path, generation: int, is_published: bool) -> Iterator[Database]:
     """For whoever holds the lock."""
-    _create_private(_database_file(folder, generation))
+    create_private(database_file(folder, generation))
     database = _connect(folder, generation, "mode=rw")
     database.close.atexit = False  # a service may stop while its thread writes, which is then as a kill
     try:
-        if not database.rows("SELECT 1 FROM sqlite_master WHERE name = 'postings'"):
+        if not database.has_table("passages"):  # it is new, or of format 1
+            if is_published:
+                publish(folder, generation)  # first, so that no older release writes to it again
             database.connection.executescript(_SCHEMA)
         database.connection.executescript(_WRITER_SETTINGS)
         yield database
@@ -185,125 +197,3 @@ def writer(folder: Path, generation: int) -> Iterator[Database]:
             database.connection.executescript("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE);")
     finally:
         database.close()
-
-
-@contextmanager
-def writers_lock(folder: Path, wait: bool) -> Iterator[None]:
-    """An empty database's lock, which works on every system and ends with its process."""
-    _create_private(folder / "lock")
-    with closing(sqlite3.connect(folder / "lock", 0, isolation_level=None)) as lock:
-        has_waited = False
-        while True:
-            try:
-                lock.execute("PRAGMA journal_mode = OFF")
-                lock.execute("BEGIN IMMEDIATE")
-                break
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-                if not wait:
-                    raise Unwritable(f"Another process is updating the index {folder}.") from None
-                if not has_waited:
-                    _log.warning("Waiting for another process that is updating the index %s.", folder)
-                    lock.execute(f"PRAGMA busy_timeout = {int(1000 * _LOCK_POLL_SECONDS)}")
-                has_waited = True
-        yield
-
-
-def make_folder(folder: Path) -> None:
-    """Only its owner may enter it, since it holds the documents' text."""
-    if is_index(folder):
-        return
-    own = (f".{INDEX_MARK}.", INDEX_MARK, "lock")  # of a start that was killed, or that runs beside this one
-    if folder.exists() and not (folder.is_dir() and all(one.name.startswith(own) for one in folder.iterdir())):
-        raise BiDAFError(f"{folder} exists and is not an index. Choose another name for the index.")
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    with suppress(OSError):  # some file systems have no permissions
-        folder.chmod(0o700)
-    with writers_lock(folder, wait=True):
-        if not is_index(folder):
-            publish(folder, UNFINISHED)
-
-
-def generation_of(folder: Path) -> int:
-    """Which database is the index's. A rebuild fills the next one, and then names it."""
-    try:
-        mark = json.loads((folder / INDEX_MARK).read_bytes())
-        version = int(mark["format_version"])
-        generation = int(mark["generation"]) if version <= FORMAT_VERSION else None
-    except (FileNotFoundError, NotADirectoryError):
-        problem = "is not an index. `bidaf index` makes one" if folder.exists() else "does not exist"
-        raise BiDAFError(f"{folder} {problem}.") from None
-    except OSError as error:
-        raise BiDAFError(f"Cannot read the index {folder}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError):
-        raise Damaged(folder, f"{INDEX_MARK} cannot be understood") from None
-    if generation is None:
-        raise BiDAFError(f"The index {folder} is from a newer release (format {version}). Upgrade this package.")
-    return generation
-
-
-def publish(folder: Path, generation: int) -> None:
-    try:
-        with new_file(folder / INDEX_MARK) as draft:
-            draft.write_text(json.dumps({"format_version": FORMAT_VERSION, "generation": generation}) + "\n")
-            with suppress(OSError):
-                draft.chmod(0o600)
-    except BiDAFError as error:
-        raise Unwritable(str(error)) from None
-    current = _database_file(folder, generation).name
-    for file in folder.glob("documents-*.sqlite*"):
-        if not file.name.startswith(current):
-            with suppress(OSError):  # Windows keeps a file that is open
-                file.unlink()
-
-
-def discard(folder: Path, generation: int) -> None:
-    for file in folder.glob(f"{_database_file(folder, generation).name}*"):
-        file.unlink()
-
-
-@contextmanager
-def reading(folder: Path) -> Iterator[None]:
-    """Whatever is wrong with what is stored becomes one error that says so."""
-    try:
-        yield
-    except BiDAFError:
-        raise
-    except (sqlite3.DatabaseError, zlib.error, LookupError, ValueError, TypeError) as error:
-        if _is_of_the_system(error):
-            raise BiDAFError(f"Cannot read the index {folder}: {error}.") from error
-        raise Damaged(folder, "a record is missing" if isinstance(error, LookupError) else error) from error
-
-
-@contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise Unwritable(f"Cannot write the index {folder}: {error.strerror or error}.") from None
-    except sqlite3.DatabaseError as error:
-        if _is_of_the_system(error):
-            raise Unwritable(f"Cannot write the index {folder}: {error}.") from None
-        raise Damaged(folder, error) from error
-    except (zlib.error, IndexError) as error:
-        raise Damaged(folder, error) from error
-
-
-def _is_of_the_system(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_OF_THE_SYSTEM)
-
-
-def _database_file(folder: Path, generation: int) -> Path:
-    return folder / f"documents-{generation}.sqlite"
-
-
-def _has_log(database_file: Path) -> bool:
-    log = Path(f"{database_file}-wal")
-    return log.exists() and log.stat().st_size > 0
-
-
-def _create_private(file: Path) -> None:
-    """One that exists is not opened, since closing it would drop the locks that SQLite holds in this process."""
-    with suppress(FileExistsError):
-        os.close(os.open(file, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))

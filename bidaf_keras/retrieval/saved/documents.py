@@ -4,29 +4,24 @@ import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, overload
 
 from bidaf_keras.documents import packing
 from bidaf_keras.documents.document import Document
-from bidaf_keras.documents.passages import Split
-from bidaf_keras.retrieval.saved.database import Database, reading
-from bidaf_keras.retrieval.saved.records import Catalog, Summary
+from bidaf_keras.retrieval.saved.database import Database
+from bidaf_keras.retrieval.saved.faults import reading
+from bidaf_keras.retrieval.saved.records import Catalog
 
-Value = TypeVar("Value")
-
-# The characters of the documents that stay loaded.
-_KEPT_SPLITS = 20_000_000
-_KEPT_DOCUMENTS = 5_000_000
+_KEPT_CHARACTERS = 5_000_000  # of the documents that stay loaded
 _OVERHEAD = 5000  # what any document counts for besides
 
 
 class SavedDocuments(Sequence[Document]):
     def __init__(self, database: Database, catalog: Catalog, sources: Sequence[str]) -> None:
         self._database = database
-        self._ids, self._characters = catalog.ids, catalog.characters
+        self._ids = catalog.ids
         self._sources = sources
-        self._splits: _Recent[tuple[Split, Summary]] = _Recent(_KEPT_SPLITS)
-        self._recent: _Recent[Document] = _Recent(_KEPT_DOCUMENTS)
+        self._recent = _Recent(_KEPT_CHARACTERS)
         # A position gives the same object for as long as anything holds it.
         self._in_use: weakref.WeakValueDictionary[int, Document] = weakref.WeakValueDictionary()
 
@@ -45,38 +40,28 @@ class SavedDocuments(Sequence[Document]):
             return tuple(self[one] for one in position)
         if (document := self._in_use.get(position)) is None:
             with reading(self._database.folder):
-                text = self._database.text(int(self._ids[position]))
-                document = packing.unpack_document(text, self.words(position)[0], self._sources[position])
+                stored = int(self._ids[position])
+                text, split = self._database.text(stored), self._database.split(stored)
+                document = packing.unpack_document(text, split, self._sources[position])
             document = self._in_use.setdefault(position, document)
-        self._recent.keep(position, document, int(self._characters[position]))
+        self._recent.keep(position, document)
         return document
 
-    def words(self, position: int) -> tuple[Split, Summary]:
-        """What the ranking needs, which is much quicker to load than the document."""
-        if (found := self._splits.get(position)) is None:
-            document = int(self._ids[position])
-            found = self._database.split(document), self._database.summary(document)
-        self._splits.keep(position, found, int(self._characters[position]))
-        return found
 
+class _Recent:
+    """Holds the documents that were last used, up to a total length. The very last is held whatever its length."""
 
-class _Recent(Generic[Value]):
-    """The values that were last used, up to a total size. The very last is kept whatever its size."""
-
-    def __init__(self, size: int) -> None:
-        self._room = size
-        self._values: OrderedDict[int, tuple[Value, int]] = OrderedDict()
+    def __init__(self, characters: int) -> None:
+        self._room = characters
+        self._documents: OrderedDict[int, Document] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, key: int) -> Value | None:
+    def keep(self, position: int, document: Document) -> None:
         with self._lock:
-            return self._values[key][0] if key in self._values else None
-
-    def keep(self, key: int, value: Value, size: int) -> None:
-        with self._lock:
-            if key not in self._values:
-                self._values[key] = value, size + _OVERHEAD
-                self._room -= size + _OVERHEAD
-            self._values.move_to_end(key)
-            while self._room < 0 and len(self._values) > 1:
-                self._room += self._values.popitem(last=False)[1][1]
+            if position not in self._documents:
+                self._documents[position] = document
+                self._room -= len(document.text) + _OVERHEAD
+            self._documents.move_to_end(position)
+            while self._room < 0 and len(self._documents) > 1:
+                _, oldest = self._documents.popitem(last=False)
+                self._room += len(oldest.text) + _OVERHEAD

@@ -7,17 +7,9 @@ from itertools import count
 import numpy as np
 
 from bidaf_keras.retrieval.bm25 import LoadedTerms, Scorer, idf, length_norms, saturate
-from bidaf_keras.retrieval.index import (
-    NO_TERM,
-    Index,
-    ListedWords,
-    TermStatistics,
-    is_telling,
-    positions_in,
-    term_table,
-)
-from bidaf_keras.retrieval.saved.database import IN_LIST, Damaged, Database, reading
-from bidaf_keras.retrieval.saved.documents import SavedDocuments
+from bidaf_keras.retrieval.index import NO_TERM, Index, ListedWords, TermStatistics, is_telling, term_table
+from bidaf_keras.retrieval.saved.database import IN_LIST, Database
+from bidaf_keras.retrieval.saved.faults import Damaged, reading
 from bidaf_keras.retrieval.saved.postings import IN_NAME, read_postings
 from bidaf_keras.retrieval.saved.records import Catalog
 from bidaf_keras.retrieval.settings import RankingSettings
@@ -28,11 +20,9 @@ from bidaf_keras.text.lexicon import unit_vectors, word_rows
 class SavedIndex(Index):
     """`catalog` has the documents that are searched. How rare a word is stays that of `whole`, which has them all."""
 
-    def __init__(
-        self, database: Database, documents: SavedDocuments, catalog: Catalog, whole: Catalog, settings: RankingSettings
-    ) -> None:
+    def __init__(self, database: Database, catalog: Catalog, whole: Catalog, settings: RankingSettings) -> None:
         self._database = database
-        self._documents = documents
+        self._ids = catalog.ids
         self._settings = settings
         self._all_passages = len(whole.lengths)
         self._blocks = np.unique(catalog.blocks).tolist()
@@ -96,32 +86,22 @@ class SavedIndex(Index):
         return LoadedTerms(of_passages, len(self)), LoadedTerms(of_pages, len(self._page_norms))
 
     def _listed_words(self, passages: np.ndarray, owners: np.ndarray) -> ListedWords:
+        numbers = passages - self._first_passages[owners]
         with reading(self._database.folder):
-            loaded = {owner: self._documents.words(owner) for owner in set(owners.tolist())}
+            listed = self._database.passage_words(list(zip(self._ids[owners].tolist(), numbers.tolist(), strict=True)))
             word_ids: dict[str, int] = defaultdict(count().__next__)
-            ranges, words, opens_sentence, is_defined = [], [], [], []
-            for owner, number in zip(owners.tolist(), (passages - self._first_passages[owners]).tolist(), strict=True):
-                split = loaded[owner][0]
-                ranges.append(split.ranges[number])
-                positions, _ = positions_in(ranges[-1])
-                words += [word_ids[split.spellings[word]] for word in split.words[positions].tolist()]
-                opens_sentence.append(split.opens_sentence[positions])
-                is_defined.append(split.is_defined[positions])
+            words = np.array([word_ids[word] for passage in listed for word in passage.words], np.int64)
+            opens_sentence = np.concatenate([_flags(len(one.words), one.sentence_starts) for one in listed])
+            is_defined = np.concatenate([_flags(len(one.words), one.defined) for one in listed])
+            ranges = np.array([passage.ranges for passage in listed], np.int32)
 
-            summaries = [loaded[owner][1] for owner in owners.tolist()]
-            names, titles = [one.name_stems for one in summaries], [one.title_stems for one in summaries]
+            names, titles = [one.name_stems for one in listed], [one.title_stems for one in listed]
             known = self._terms({stem for stems in names + titles for stem in stems})
             terms, holders = ({stem: row[column] for stem, row in known.items()} for column in (0, 1))
             name_holders = term_table(names, holders)
-            all_ranges = np.array(ranges)
             return ListedWords(
-                ranges=all_ranges,
-                words=ShortListWords(
-                    np.array(words, np.int64),
-                    all_ranges[..., 1] - all_ranges[..., 0],
-                    np.concatenate(opens_sentence),
-                    np.concatenate(is_defined),
-                ),
+                ranges=ranges,
+                words=ShortListWords(words, ranges[..., 1] - ranges[..., 0], opens_sentence, is_defined),
                 spellings=self._spellings(list(word_ids)),
                 name_terms=term_table(names, terms),
                 name_idf=self._idf(np.maximum(name_holders, 0)) * (name_holders >= 0),
@@ -135,3 +115,9 @@ class SavedIndex(Index):
         table_rows = np.array([word_rows().get(word, 0) for word in words], np.int64)
         word_idf = self._idf(holders) * is_telling(words)
         return Spellings(words, terms.astype(np.int32), word_idf, unit_vectors(table_rows), table_rows > 0)
+
+
+def _flags(length: int, places: list[int]) -> np.ndarray:
+    flags = np.zeros(length, bool)
+    flags[places] = True
+    return flags

@@ -11,8 +11,9 @@ from bidaf_keras.documents.folders import is_index, nothing_to_read
 from bidaf_keras.documents.patterns import Patterns
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.retrieval.retriever import Retriever
-from bidaf_keras.retrieval.saved.database import Unwritable, reading, snapshot
+from bidaf_keras.retrieval.saved.database import snapshot
 from bidaf_keras.retrieval.saved.documents import SavedDocuments
+from bidaf_keras.retrieval.saved.faults import Unwritable, reading
 from bidaf_keras.retrieval.saved.index import SavedIndex
 from bidaf_keras.retrieval.saved.plan import make_plan
 from bidaf_keras.retrieval.saved.records import Recipe, as_prefix
@@ -48,7 +49,7 @@ class SavedState:
     def retriever(self) -> Retriever:
         if not self.sources:
             raise self.emptiness()
-        index = SavedIndex(self.database, self.documents, self._catalog, self.whole, SETTINGS)
+        index = SavedIndex(self.database, self._catalog, self.whole, SETTINGS)
         return Retriever.with_index(self.documents, index, self.characters)
 
     def emptiness(self) -> BiDAFError:

@@ -14,7 +14,8 @@ import numpy as np
 
 from bidaf_keras.retrieval.bm25 import Postings
 from bidaf_keras.retrieval.index import positions_in
-from bidaf_keras.retrieval.saved.database import IN_LIST, Damaged, Database
+from bidaf_keras.retrieval.saved.database import IN_LIST, Database
+from bidaf_keras.retrieval.saved.faults import Damaged
 from bidaf_keras.text.stems import stem_words
 
 BLOCK_PASSAGES = 20_000
@@ -79,7 +80,7 @@ def _count(database: Database, documents: Sequence[int], sign: int) -> tuple[np.
     for document, split, own_words in zip(documents, splits, words, strict=True):
         positions, lengths = positions_in(split.ranges)
         passages = np.arange(len(lengths)).repeat(lengths.sum(axis=1))
-        postings = Postings.count(term_of_word[own_words[positions]], passages)
+        postings = Postings.counted(term_of_word[own_words[positions]], passages)
         terms.append(postings.terms)
         entries.append(_entries(document, postings.rows, postings.frequencies))
     passage_terms, passage_entries = np.concatenate(terms), np.concatenate(entries)

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bidaf_keras.documents import packing
 from bidaf_keras.documents.document import Document
-from bidaf_keras.documents.passages import page_name
+from bidaf_keras.documents.passages import Split, page_name
 from bidaf_keras.documents.words import FILLER_WORDS
 from bidaf_keras.retrieval import pages
+from bidaf_keras.retrieval.index import positions_in
 
 
 class Recipe(NamedTuple):
@@ -48,25 +49,50 @@ class Summary(NamedTuple):
 
     @classmethod
     def unpack(cls, record: bytes) -> "Summary":
-        values, arrays = packing.unpack(record)
-        return cls(**values, **arrays)
+        return cls(**_unpack_fields(record))
+
+
+class PassageWords(NamedTuple):
+    """What the second stage needs of a passage. It is stored apart, so that ranking a passage loads no document."""
+
+    ranges: list[list[int]]  # as a Split's
+    words: list[str]  # of its text, and then of its headings
+    sentence_starts: list[int]  # places in `words`
+    defined: list[int]  # likewise
+    name_stems: list[str]
+    title_stems: list[str]
+
+    @classmethod
+    def of(cls, split: Split, summary: Summary, number: int) -> "PassageWords":
+        positions, _ = positions_in(split.ranges[number])
+        return cls(
+            ranges=split.ranges[number].tolist(),
+            words=[split.spellings[word] for word in split.words[positions].tolist()],
+            sentence_starts=split.opens_sentence[positions].nonzero()[0].tolist(),
+            defined=split.is_defined[positions].nonzero()[0].tolist(),
+            name_stems=summary.name_stems,
+            title_stems=summary.title_stems,
+        )
+
+    @classmethod
+    def unpack(cls, record: bytes) -> "PassageWords":
+        return cls(*packing.unpack(record)[0])
 
 
 def document_records(document: Document) -> Sequence[bytes]:
-    """Its summary, its split and its text."""
+    """Its summary, its split and its text, and then the words of each passage."""
     split = document.passages.split
     is_stop_word = np.array([word in FILLER_WORDS for word in split.spellings], bool)
-    values = {
-        "characters": len(document.text),
-        "is_changelog": pages.is_changelog(document),
-        "name_stems": pages.name_stems(page_name(document.source)),
-        "title_stems": pages.name_stems(document.passages.title),
-    }
-    arrays = {
-        "lengths": split.ranges[:, 0, 1] - split.ranges[:, 0, 0],
-        "is_list": pages.lack_of_stop_words(is_stop_word[split.words], split.ranges),
-    }
-    return packing.pack(values, arrays), packing.pack_split(split), packing.pack_text(document)
+    summary = Summary(
+        characters=len(document.text),
+        is_changelog=pages.is_changelog(document),
+        name_stems=pages.name_stems(page_name(document.source)),
+        title_stems=pages.name_stems(document.passages.title),
+        lengths=split.ranges[:, 0, 1] - split.ranges[:, 0, 0],
+        is_list=pages.lack_of_stop_words(is_stop_word[split.words], split.ranges),
+    )
+    passages = [packing.pack(PassageWords.of(split, summary, number)) for number in range(len(split.ranges))]
+    return _pack_fields(summary._asdict()), packing.pack_split(split), packing.pack_text(document), *passages
 
 
 class Catalog(NamedTuple):
@@ -95,13 +121,11 @@ class Catalog(NamedTuple):
 
     @classmethod
     def unpack(cls, record: bytes) -> "Catalog":
-        values, arrays = packing.unpack(record)
-        return cls(Recipe(**values.pop("recipe")), **values, **arrays)
+        fields = _unpack_fields(record)
+        return cls(Recipe(**fields.pop("recipe")), **fields)
 
     def pack(self) -> bytes:
-        fields = self._asdict() | {"recipe": self.recipe._asdict()}
-        arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
-        return packing.pack({name: value for name, value in fields.items() if name not in arrays}, arrays)
+        return _pack_fields(self._asdict() | {"recipe": self.recipe._asdict()})
 
     def only(self, is_kept: np.ndarray) -> "Catalog":
         """With some of its documents. A twin whose original is left out becomes one itself."""
@@ -118,6 +142,16 @@ class Catalog(NamedTuple):
             lengths=self.lengths[of_passages],
             is_list=self.is_list[of_passages],
         )
+
+
+def _pack_fields(fields: dict[str, Any]) -> bytes:
+    arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
+    return packing.pack({name: value for name, value in fields.items() if name not in arrays}, arrays)
+
+
+def _unpack_fields(record: bytes) -> dict[str, Any]:
+    values, arrays = packing.unpack(record)
+    return values | arrays
 
 
 def as_prefix(folder: str | Path) -> str:

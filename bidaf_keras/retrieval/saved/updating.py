@@ -18,9 +18,10 @@ import numpy as np
 from bidaf_keras.documents.folders import is_index, nothing_to_read, own_pages
 from bidaf_keras.documents.parallel import Outcome, read_packed
 from bidaf_keras.retrieval import pages
-from bidaf_keras.retrieval.saved import database as store
 from bidaf_keras.retrieval.saved import postings
-from bidaf_keras.retrieval.saved.database import IN_LIST, Damaged, Database
+from bidaf_keras.retrieval.saved.database import Database, snapshot, writer
+from bidaf_keras.retrieval.saved.faults import Damaged, reading, writing
+from bidaf_keras.retrieval.saved.files import UNFINISHED, discard, generation_of, make_folder, publish, writers_lock
 from bidaf_keras.retrieval.saved.plan import Plan, make_plan
 from bidaf_keras.retrieval.saved.records import Catalog, Recipe, document_records
 from bidaf_keras.retrieval.stamps import Stamps
@@ -45,40 +46,40 @@ def update_index(folder: Path, recipe: Recipe | None = None, *, wait: bool = Tru
         plan = make_plan(recipe, Catalog.empty())
         if not plan.files:
             raise nothing_to_read(recipe.roots, plan.skipped)
-        with store.writing(folder):
-            store.make_folder(folder)
-    recipe = recipe or stored_catalog(folder).recipe
-    with store.writing(folder), store.writers_lock(folder, wait):
+        with writing(folder):
+            make_folder(folder)
+    recipe = recipe or _stored_recipe(folder)
+    with writing(folder), writers_lock(folder, wait):
         try:
-            generation = store.generation_of(folder)
+            generation = generation_of(folder)
         except Damaged:
             if not rebuild:
                 raise
-            generation = store.UNFINISHED
-        if generation != store.UNFINISHED and not rebuild:
-            store.snapshot(folder).close()  # finds a missing database, which a writer would make afresh
+            generation = UNFINISHED
+        if generation != UNFINISHED and not rebuild:
+            snapshot(folder).close()  # finds a missing database, which a writer would make afresh
             return _update(folder, generation, recipe)
         return _build(folder, generation + 1, recipe)
 
 
-def stored_catalog(folder: Path) -> Catalog:
-    with closing(store.snapshot(folder)) as database, store.reading(folder):
-        return database.catalog()
+def _stored_recipe(folder: Path) -> Recipe:
+    with closing(snapshot(folder)) as database, reading(folder):
+        return database.catalog().recipe
 
 
 def _build(folder: Path, generation: int, recipe: Recipe) -> Update:
     try:
         update = _update(folder, generation, recipe, is_build=True)
     except Damaged:  # what an earlier build left
-        store.discard(folder, generation)
+        discard(folder, generation)
         update = _update(folder, generation, recipe, is_build=True)
-    store.publish(folder, generation)
+    publish(folder, generation)
     return update
 
 
 def _update(folder: Path, generation: int, recipe: Recipe, is_build: bool = False) -> Update:
-    with store.writing(folder), store.writer(folder, generation) as database:
-        with store.reading(folder):
+    with writing(folder), writer(folder, generation, is_published=not is_build) as database:
+        with reading(folder):
             old = database.catalog() if database.revision() else Catalog.empty()
         plan = make_plan(recipe, old)
         if not plan.files and (is_build or recipe != old.recipe):
@@ -89,7 +90,8 @@ def _update(folder: Path, generation: int, recipe: Recipe, is_build: bool = Fals
         with database.transaction():
             catalog = _next_state(database, recipe, plan, old)
             # A file that was tried again in vain changes nothing, and then readers need not reopen.
-            if not database.rows("SELECT 1 FROM state WHERE catalog = ?", record := catalog.pack()):
+            record = catalog.pack()
+            if not database.rows("SELECT 1 FROM state WHERE catalog = ?", record):
                 database.rows("DELETE FROM state")
                 database.rows("INSERT INTO state VALUES (?, ?)", secrets.token_hex(8), record)
         return Update(read, len(set(old.files).difference(catalog.files)), plan.warnings)
@@ -98,9 +100,8 @@ def _update(folder: Path, generation: int, recipe: Recipe, is_build: bool = Fals
 def _stage(database: Database, files: Sequence[str], recipe: Recipe) -> int:
     """Reads those that an earlier run has not, and says how many that was."""
     stamps, staged = Stamps(recipe.encoding), _staged(database)
-    unread = {
-        file: stamps.of(file) for file in files if not (file in staged and stamps.holds(staged[file].stamp, file))
-    }
+    already_read = {file for file in files if file in staged and stamps.holds(staged[file].stamp, file)}
+    unread = {file: stamps.of(file) for file in files if file not in already_read}
     for file, reason in own_pages(unread, recipe.roots).items():
         _stage_one(database, file, unread.pop(file), reason)
     outcomes = read_packed(list(map(Path, unread)), recipe.encoding, document_records)
@@ -117,7 +118,7 @@ def _stage_one(database: Database, file: str, stamp: str, outcome: Outcome) -> N
         if isinstance(outcome, str):
             refusal = json.dumps(outcome)  # a file's name need not be valid Unicode
         else:
-            document = database.connection.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?)", outcome).lastrowid
+            document = database.insert_document(outcome)
         database.rows("INSERT OR REPLACE INTO staged VALUES (?, ?, ?, ?)", os.fsencode(file), stamp, document, refusal)
 
 
@@ -131,31 +132,41 @@ def _staged(database: Database) -> dict[str, _Staged]:
 def _next_state(database: Database, recipe: Recipe, plan: Plan, old: Catalog) -> Catalog:
     staged, stale = _staged(database), set(plan.stale)
     old_ids = dict(zip(old.files, old.ids.tolist(), strict=True))
-    states = {
-        file: staged[file] if file in stale else _Staged(old.stamps[file], old_ids.get(file), old.skipped.get(file))
-        for file in plan.files
-    }
+    states = {}
+    for file in plan.files:
+        if file in stale:
+            states[file] = staged[file]
+        else:
+            states[file] = _Staged(old.stamps[file], old_ids.get(file), old.skipped.get(file))
     ids = {file: state.document for file, state in states.items() if state.document is not None}
     refused = {file: state.refusal or "" for file, state in states.items() if state.document is None}
     stamps = {file: state.stamp for file, state in states.items()}
     catalog = _catalog_of(database, ids, old)._replace(recipe=recipe, stamps=stamps, skipped=plan.skipped | refused)
 
-    gone, new = _by_block(old, but=catalog), _by_block(catalog, but=old)
-    with Progress("Indexing", len(gone) + len(new)) as bar:
-        for done, (block, documents) in enumerate([*gone.items(), *new.items()]):
-            bar.update(done)
-            (postings.remove_documents if done < len(gone) else postings.add_documents)(database, block, documents)
+    _update_postings(database, old, catalog)
     unused = {document for (document,) in database.rows("SELECT id FROM documents")}.difference(ids.values())
-    database.select(f"DELETE FROM documents WHERE id {IN_LIST}", unused)
+    database.delete_documents(unused)
     database.rows("DELETE FROM staged")
     return catalog
+
+
+def _update_postings(database: Database, old: Catalog, new: Catalog) -> None:
+    removals, additions = _by_block(old, but=new), _by_block(new, but=old)
+    with Progress("Indexing", len(removals) + len(additions)) as bar:
+        for done, (block, documents) in enumerate(removals.items()):
+            bar.update(done)
+            postings.remove_documents(database, block, documents)
+        for done, (block, documents) in enumerate(additions.items(), len(removals)):
+            bar.update(done)
+            postings.add_documents(database, block, documents)
 
 
 def _catalog_of(database: Database, ids: dict[str, int], old: Catalog) -> Catalog:
     """The arrays for these documents, from the old catalog or else from their summaries."""
     old_places = {document: place for place, document in enumerate(old.ids.tolist())}
     firsts = [0, *old.passage_counts.cumsum().tolist()]
-    blocks, characters, is_changelog, lengths, is_list = [], [], [], [], []
+    blocks: list[int | None] = []
+    characters, is_changelog, lengths, is_list = [], [], [], []
     for document in ids.values():
         if (place := old_places.get(document)) is None:
             summary = database.summary(document)
@@ -210,7 +221,9 @@ def _originals(database: Database, ids: dict[str, int], old: Catalog) -> np.ndar
     found = np.arange(len(ids), dtype=np.int32)
     for original, other in pages.possible_twins(list(ids)):
         pair = new_ids[original], new_ids[other]
-        if decided[pair] if pair in decided else pages.is_twin(*(database.split(one).spellings for one in pair)):
+        if pair not in decided:
+            decided[pair] = pages.is_twin(*(database.split(document).spellings for document in pair))
+        if decided[pair]:
             found[other] = original
     return found
 
