@@ -42,11 +42,15 @@ def _block_lines(block: Quoted) -> Iterator[str]:
 def _lines(text: Marked) -> list[str]:
     """Each line is styled by itself, and its control characters are spelled out."""
     lines = [""]
-    for part, style in zip(text, (str, _highlighted, str), strict=True):
+    for part, style in zip(text, (_plain, _highlighted, _plain), strict=True):
         first, *rest = ("\t".join(map(visible, line.split("\t"))) for line in _LINE_BREAK.split(part))
         lines[-1] += style(first)
         lines += map(style, rest)
     return lines
+
+
+def _plain(words: str) -> str:
+    return words
 
 
 def _highlighted(words: str) -> str:
@@ -54,15 +58,21 @@ def _highlighted(words: str) -> str:
 
 
 def _table_lines(rows: list[QuotedRow]) -> Iterator[str]:
-    grid = [
-        [words for cell in row.cells for words in [" ".join(_lines(cell.text))] + [""] * (cell.columns - 1)]
-        for row in rows
-    ]
+    grid = list(map(_columns, rows))
     widths = [min(_WIDEST_PADDED_CELL, max(map(_width, column))) for column in zip_longest(*grid, fillvalue="")]
     for number, cells in enumerate(grid):
         if number and rows[number - 1].is_header and not rows[number].is_header:
             yield "─┼─".join("─" * width for width in widths)
         yield " │ ".join(words + " " * (width - _width(words)) for words, width in zip(cells, widths, strict=False))
+
+
+def _columns(row: QuotedRow) -> list[str]:
+    """A cell is put on one line, in the first of the columns that it spans."""
+    columns = []
+    for cell in row.cells:
+        columns.append(" ".join(_lines(cell.text)))
+        columns += [""] * (cell.columns - 1)
+    return columns
 
 
 def _width(words: str) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bidaf_keras.documents.document import Document
-from bidaf_keras.documents.outline import NOT_A_ROW, Outline, Span, Stretch, outline_of
+from bidaf_keras.documents.outline import NOT_A_ROW, Cell, Outline, Span, Stretch, outline_of
 from bidaf_keras.documents.surroundings import cut_after, cut_before, surroundings
 from bidaf_keras.formats.layout import Kind
 
@@ -152,14 +152,22 @@ class _Quoter:
         column = 0
         for cell in self._outline.cells(row):
             cells += [QuotedCell(Marked("", "", ""), 1)] * (cell.first_column - column)
-            spans = [(max(start, span[0]), min(end, span[1], start + (longest or end))) for start, end in cell.spans]
-            text = self._marked([(start, end) for start, end in spans if start < end])
-            if spans != cell.spans:
-                text = text._replace(after=f"{text.after} …") if spans[-1][1] < cell.spans[-1][1] else text
-                text = text._replace(before=f"… {text.before}") if spans[0][0] > cell.spans[0][0] else text
-            cells.append(QuotedCell(text, cell.end_column - cell.first_column))
+            cells.append(QuotedCell(self._cell_text(cell, span, longest), cell.end_column - cell.first_column))
             column = cell.end_column
         return QuotedRow(cells, row.is_header)
+
+    def _cell_text(self, cell: Cell, span: Span, longest: int | None) -> Marked:
+        """What a span holds of a cell, with dots where that is not all of it."""
+        low, high = span
+        shown = [(max(start, low), min(end, high)) for start, end in cell.spans]
+        if longest:
+            shown = [(start, min(end, start + longest)) for start, end in shown]
+        before, marked, after = self._marked([(start, end) for start, end in shown if start < end])
+        if shown[0][0] > cell.spans[0][0]:
+            before = f"… {before}"
+        if shown[-1][1] < cell.spans[-1][1]:
+            after = f"{after} …"
+        return Marked(before, marked, after)
 
     def _marked(self, spans: list[Span]) -> Marked:
         """The spans' text, one a line."""

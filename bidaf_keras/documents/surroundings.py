@@ -136,9 +136,10 @@ class _Around:
         """The names of the entry that a stretch is in, such as both -k and --keep."""
         earliest = self._outline.stretch(number).start - _LONG_REACH
         near = takewhile(lambda one: self._outline.stretch(one).start >= earliest, self._section_above(number))
-        if not self._is_term(number):
-            near = dropwhile(lambda one: not (self._is_term(one) or self._is_label(one)), near)
-        return takewhile(self._is_term, near)
+        if self._is_term(number):
+            return takewhile(self._is_term, near)
+        above_description = dropwhile(lambda one: not (self._is_term(one) or self._is_label(one)), near)
+        return takewhile(self._is_term, above_description)
 
     def _is_term(self, number: int) -> bool:
         return self.kind(number) is Kind.TERM
@@ -155,9 +156,11 @@ class _Around:
         return self.kind(number) in (Kind.PARAGRAPH, Kind.CODE) and not self._is_unfinished(number)
 
     def _is_unfinished(self, number: int) -> bool:
-        start, end, kind, *_ = self._outline.stretch(number)
-        ends_in_colon = self._text[max(start, end - 10) : end].rstrip("*_ \t").endswith((":", "："))
-        return kind in (Kind.HEADING, Kind.LABEL, Kind.TERM) or (kind is not Kind.ROW and ends_in_colon)
+        stretch = self._outline.stretch(number)
+        if stretch.kind is Kind.ROW:
+            return stretch.is_header
+        ending = self._text[max(stretch.start, stretch.end - 10) : stretch.end].rstrip("*_ \t")
+        return stretch.kind in (Kind.HEADING, Kind.LABEL, Kind.TERM) or ending.endswith((":", "："))
 
     def _is_in_list(self, number: int) -> bool:
         """An item, or what belongs to the item above it: its code, or a paragraph that is indented under it."""

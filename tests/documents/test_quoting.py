@@ -151,6 +151,11 @@ def test_a_row_is_under_its_own_header(name):
     assert around(read(name, TABLES[name]), "9 kg") == ["PUMP | FLOW | WEIGHT", "Osprey |  | [9 kg]"]
 
 
+@pytest.mark.parametrize("name", TABLES)
+def test_a_header_comes_with_its_first_row(name):
+    assert around(read(name, TABLES[name]), "Weight") == ["PUMP | FLOW | [WEIGHT]", "Heron | 40 | 6 kg"]
+
+
 def test_a_bar_in_a_cell_and_a_wrapped_cell():
     page = read("a.html", "<table><tr><th>Sign<th>Use<tr><td>a | b<td>either</table>")
     start = page.text.index("either")
