@@ -17,7 +17,7 @@ from bidaf_keras.answering.search import best_passages, search_request
 from bidaf_keras.documents.document import Document
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.runtime import Logits
-from bidaf_keras.server.cards import CHANGED, Cards, version_of
+from bidaf_keras.server.cards import CHANGED, AskedDocuments, Brought, card, part, version_of
 from bidaf_keras.server.dropped import read_dropped
 from bidaf_keras.server.model_watch import ModelWatch
 from bidaf_keras.server.replies import error_reply, fault_reply, json_reply
@@ -98,25 +98,24 @@ class Answerer:
 
         documents = self._documents_of_page(query, job)
         if isinstance(query, Reading):
-            return json_reply(Cards(documents).part(query))
-        asked = documents.collection if isinstance(documents, Served) else documents
-        request = self._finder.request(query.question, asked, query.top_k)
+            return json_reply(part(documents, query))
+        request = self._finder.request(query.question, documents.collection, query.top_k)
         finish = self._attention if job.wanted == "attention" else self._cards
-        return _Begun(request, lambda logits: finish(query, Cards(documents), request, logits))
+        return _Begun(request, lambda logits: finish(query, documents, request, logits))
 
     def _served(self) -> Served:
         if (served := self.served) is None:
             raise BiDAFError("The request has no context, and the service was started without files, or has none now.")
         return served
 
-    def _documents_of_page(self, query: PageBody, job: Job) -> Served | list[Document]:
+    def _documents_of_page(self, query: PageBody, job: Job) -> AskedDocuments:
         if query.file is not None:
-            return [read_dropped(job.file, query.file, job.limits.file_characters)]
+            return Brought(read_dropped(job.file, query.file, job.limits.file_characters))
         if query.context is None:
             return self._served()
         if is_blank(query.context):
             raise BiDAFError("The text is blank.")
-        return [Document(query.context)]
+        return Brought(Document(query.context))
 
     def _answers(self, query: Query, context: Context) -> _Begun:
         request = self._finder.request(query.question, context, query.top_k)
@@ -137,22 +136,24 @@ class Answerer:
 
         return _Begun(request, finish)
 
-    def _cards(self, query: PageQuery, cards: Cards, request: Request, logits: list[Logits]) -> Response:
+    def _cards(self, query: PageQuery, documents: AskedDocuments, request: Request, logits: list[Logits]) -> Response:
         runtime = self._finder.runtime
         answers = to_answers(best_candidates(request, logits, runtime.config, query.top_k), runtime, min_score=0)
-        found = [cards.card(answer, request.wants.how_to) for answer in answers if answer.answer]
-        return json_reply({"answers": found, "revision": cards.revision})
+        found = [card(documents, answer, request.wants.how_to) for answer in answers if answer.answer]
+        return json_reply({"answers": found, "revision": documents.revision})
 
-    def _attention(self, query: PageQuery, cards: Cards, request: Request, logits: list[Logits]) -> Response:
+    def _attention(
+        self, query: PageQuery, documents: AskedDocuments, request: Request, logits: list[Logits]
+    ) -> Response:
         if not self.has_attention:
             raise HTTPException(422, "This model gives no attention.")
         runtime = self._finder.runtime
         candidates = best_candidates(request, logits, runtime.config, query.top_k)
         for candidate, answer in zip(candidates, to_answers(candidates, runtime, min_score=0), strict=False):
             position = candidate.passage.position
-            place = (cards.id_of(position), version_of(candidate.passage.document), answer.start, answer.end)
+            place = (documents.ids[position], version_of(candidate.passage.document), answer.start, answer.end)
             if query.id is None or place == (query.id, query.version, query.start, query.end):
-                page = explain(runtime, query.question, request, candidate, answer, cards.name_of(position))
+                page = explain(runtime, query.question, request, candidate, answer, documents.names[position])
                 return HTMLResponse(replace_surrogates(page))
         raise HTTPException(409, CHANGED)
 
