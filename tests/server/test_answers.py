@@ -15,6 +15,18 @@ from tests.helpers import CONTEXT, QUESTION
 from tests.server.service import QUERY, raw_request, reply_on, running
 
 LONG_TEXT = "Gulls nest on the cliffs in spring. " * 400 + CONTEXT
+JAVA_CLIENT = """
+import java.net.URI;
+import java.net.http.*;
+
+class Ask {
+    public static void main(String[] arguments) throws Exception {
+        var body = HttpRequest.BodyPublishers.ofString(arguments[1]);
+        var request = HttpRequest.newBuilder(URI.create(arguments[0])).POST(body).build();
+        System.out.println(HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body());
+    }
+}
+"""
 
 
 def as_served(answers):
@@ -145,6 +157,16 @@ def test_an_offer_to_upgrade_is_passed_over(service, is_chunked):
 def test_curl_with_http2(service):
     command = ["curl", "-s", "--noproxy", "*", "--http2", f"{service.url}/v1/answer", "--data", json.dumps(QUERY)]
     assert json.loads(subprocess.run(command, capture_output=True).stdout)["answers"][0]["answer"] == "1874"
+
+
+@pytest.mark.slow
+def test_javas_client(service, tmp_path):
+    modules = subprocess.check_output(["java", "--list-modules"], text=True) if shutil.which("java") else ""
+    if "jdk.compiler" not in modules:
+        pytest.skip("no Java that can run a source file is on PATH")
+    (tmp_path / "Ask.java").write_text(JAVA_CLIENT)
+    reply = subprocess.check_output(["java", tmp_path / "Ask.java", f"{service.url}/v1/answer", json.dumps(QUERY)])
+    assert json.loads(reply)["answers"][0]["answer"] == "1874"
 
 
 def test_what_is_not_http_is_told_so_in_json(service):
