@@ -64,7 +64,9 @@ class Page:
 
     def shown(self, selector):
         """An element, once it is displayed."""
-        wait_until(lambda: any(one.is_displayed() for one in self.all(selector)))
+        # In one script, since the page may replace an element between two calls.
+        is_shown = "return [...document.querySelectorAll(arguments[0])].some(one => one.checkVisibility())"
+        wait_until(lambda: self.run(is_shown, selector))
         return self.one(selector)
 
     def press(self, *keys):

@@ -1,4 +1,5 @@
 import base64
+import gzip
 import re
 from contextlib import contextmanager
 from urllib.parse import urlencode
@@ -109,10 +110,13 @@ def main_path(page, service):
 
 def test_a_card_has_its_place_surroundings_and_allies_and_one_can_read_on(page, manual):
     assert main_path(page, manual) == "15 euros"
-    assert "parking.md" in " ".join(page.texts("#answers li:first-child :is(.place, .also)"))
-    assert "vans.txt" in " ".join(page.texts("#answers li:first-child :is(.place, .also)"))
-    if "parking.md" not in page.one("#viewer-name").text:
-        page.one(".also button").click()
+    first = page.one("#viewer-name").text
+    assert page.texts(".place bdi")[0] == first
+    page.one(".also button").click()
+    assert page.shown("#viewer mark").text == "15 euros"
+    assert {first, page.one("#viewer-name").text} == {"site/parking.md", "site/vans.txt"}
+    if first == "site/parking.md":  # either may rank first
+        page.one(".open").click()
     assert "no longer valid" in page.shown("#viewer-text:has(mark):has(.heading)").text
     for button, words in (("#before", "Top."), ("#after", "The end.")):
         while page.one(button).is_displayed():
@@ -153,6 +157,17 @@ def test_quotations_keep_their_shape(page, manual):
     page.ask(FEE, "Before 2021 (no longer valid)\n\nThe parking fee is 15 euros a month.")
     page.status("done")
     assert page.texts(".quotation p")[0] == "Before 2021 (no longer valid)"
+
+
+def test_a_how_to_question_gets_all_the_steps_and_commands_keep_their_lines(page, manual):
+    steps = ["1. Close the tap.", "2. Unplug it.", "3. Run pumpctl stop.", "4. Lift the lid.", "5. Tip it over."]
+    ask_text(page, manual, "To drain a pump:\n\n" + "\n".join(steps), "How do I drain a pump?")
+    page.status("done")
+    assert page.texts("#answers li:first-child .quotation > *") == ["To drain a pump:", *steps]
+    commands = "cd /opt/pump\npumpctl stop\npumpctl drain\npumpctl wait\npumpctl open"
+    page.ask("How do I drain a pump?", f"Drain a pump with these commands.\n\n{commands}")
+    page.status("done")
+    assert commands in page.texts(".quotation")[0]
 
 
 def test_users_text_stays_text_and_each_answer_has_its_attention(page, manual):
@@ -230,23 +245,61 @@ def test_the_list_follows_changes(page, model, tmp_path):
         assert page.one("#changed").is_displayed()
 
 
-def test_a_dropped_file_is_asked_within_the_limit(page, manual):
-    def drop(data):
-        page.run(
-            """const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([Uint8Array.from(atob(arguments[0]), one => one.charCodeAt())], "a.pdf"));
-            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));""",
-            base64.b64encode(data).decode(),
-        )
+def test_a_slow_list_is_fetched_once(page, manual):
+    page.open(manual.url)
+    page.run(
+        """const realFetch = fetch;
+        window.paths = [];
+        window.fetch = (path, options) => {
+          paths.push(path);
+          return path === "v1/documents" ? new Promise(() => {}) : realFetch(path, options);
+        };"""
+    )
+    page.shown("#documents summary").click()
+    wait_until(lambda: "v1/documents" in page.run("return paths"))
+    looks = page.run("return paths").count("page/about")
+    wait_until(lambda: page.run("return paths").count("page/about") >= looks + 2)
+    assert page.run("return paths").count("v1/documents") == 1
 
+
+def drop(page, name, data):
+    page.run(
+        """const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([Uint8Array.from(atob(arguments[1]), one => one.charCodeAt())], arguments[0]));
+        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));""",
+        name,
+        base64.b64encode(data).decode(),
+    )
+
+
+def test_a_dropped_file_is_asked_within_the_limit(page, manual):
     before = manual.get("/v1/documents").data
     ask_served(page, manual, QUESTION)
-    drop(bytes(20_000))
+    drop(page, "a.pdf", bytes(20_000))
     assert page.status("error") == "The file is 21 kB, and this service takes up to 10 kB."
-    drop(pdf(printed(CONTEXT)))
+    drop(page, "a.pdf", pdf(printed(CONTEXT)))
     page.status("done")
     assert (page.texts("#answers mark")[0], page.texts(".place bdi")[0]) == ("1874", "a.pdf")
     assert manual.get("/v1/documents").data == before and "#" not in page.driver.current_url
+
+
+@pytest.mark.parametrize(("name", "pack"), [("a.pdf", bytes), ("a.pdf.gz", gzip.compress)], ids=["plain", "gzipped"])
+def test_a_dropped_pdf_opens_as_a_pdf(page, manual, name, pack):
+    original = pdf(printed(CONTEXT))
+    page.open(manual.url)
+    page.shown("#use-served")
+    drop(page, name, pack(original))
+    page.ask(QUESTION)
+    page.shown(".open").click()
+    page.run("const make = URL.createObjectURL; URL.createObjectURL = blob => make(window.opened = blob)")
+    with in_new_tab(page, page.shown("#open-pdf")):
+        wait_until(lambda: page.driver.current_url.startswith("blob:"))
+    assert bytes(page.run("return opened.arrayBuffer().then(data => [...new Uint8Array(data)])")) == original
+
+
+def test_a_text_that_is_too_large_is_told_its_size(page, manual):
+    ask_text(page, manual, "a" * 20_000)
+    assert page.status("error") == "The text is 21 kB, and this service takes up to 10 kB."
 
 
 def test_a_chosen_file_that_is_gone_is_said_to_be(page, manual, tmp_path):

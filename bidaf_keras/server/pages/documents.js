@@ -7,6 +7,7 @@ import { openDocument } from "./viewer.js";
 const MOST_LISTED = 200; // a folder may hold 100,000
 
 let listing = null;
+let listedRevision = null; // set before the list arrives, so that a slow one is not fetched and drawn twice
 
 export async function showDocuments() {
   const { documents, skipped, revision } = service.about;
@@ -14,11 +15,15 @@ export async function showDocuments() {
   details.hidden = documents + skipped === 0;
   details.querySelector("summary").textContent =
     counted(documents, "served document") + (skipped ? `, ${counted(skipped, "file")} skipped` : "");
-  if (!details.open || listing?.revision === revision) return;
+  if (!details.open || listedRevision === revision) return;
+  listedRevision = revision;
   try {
-    listing = { ...(await (await get("v1/documents")).json()), revision };
+    const fetched = await (await get("v1/documents")).json();
+    if (listedRevision !== revision) return;
+    listing = fetched;
     showMatches();
   } catch (error) {
+    listedRevision = null;
     show(element("documents-status"), "error", error.message);
   }
 }

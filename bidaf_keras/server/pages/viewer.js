@@ -84,10 +84,17 @@ function showEnds(viewed) {
 
 // A blob has this page's origin, so its type is set here, to one that no browser runs as a page.
 async function addressOfOriginal({ source, place }, type) {
-  const bytes = source.file ?? (await (await get(`page/original?id=${place.id}`)).blob());
+  const bytes = source.file ? await unpacked(source.file) : await (await get(`page/original?id=${place.id}`)).blob();
   const address = URL.createObjectURL(new Blob([bytes], { type }));
   setTimeout(() => URL.revokeObjectURL(address), SECONDS_TO_KEEP_A_FILE * 1000);
   return address;
+}
+
+// As the service does with its own files, since no browser shows a .pdf.gz.
+async function unpacked(file) {
+  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
+  const isGzip = first === 0x1f && second === 0x8b;
+  return isGzip ? new Response(file.stream().pipeThrough(new DecompressionStream("gzip"))).blob() : file;
 }
 
 async function download() {
