@@ -2,6 +2,8 @@
 
 Synthetic files have 50 paragraphs, each one passage of 80 words. The words follow Zipf's law over the bundled
 vocabulary, and one in a hundred is a random number, so that the index's vocabulary grows as a real one does.
+
+A million passages are slow to build, so `build` keeps its folder for `ask` and `change`.
 """
 
 import argparse
@@ -41,7 +43,11 @@ class Cost(NamedTuple):
 
 def run(*arguments: str | Path, cores: int | None = None, checkout: Path | None = None) -> Cost:
     """Python with these arguments, on the package in `checkout` if there is one."""
-    allowed = sorted(os.sched_getaffinity(0))[-(cores or 0) :]
+    allowed = sorted(os.sched_getaffinity(0))
+    if cores:
+        if cores > len(allowed):
+            raise SystemExit(f"This needs {cores} cores, and may use only {len(allowed)}.")
+        allowed = allowed[-cores:]
     environment = os.environ | ({"PYTHONPATH": str(checkout.absolute())} if checkout else {})
     started = time.perf_counter()
     with subprocess.Popen(
@@ -149,7 +155,7 @@ def cores(folder: Path) -> None:
     """Build the index of a folder on one core, and on two."""
     with tempfile.TemporaryDirectory() as scratch:
         one, two = (run(*_BIDAF, "index", folder, "--output", Path(scratch, str(n)), cores=n) for n in (1, 2))
-    print(f"One core: {one.seconds:.1f} s. Two: {two.seconds:.1f} s. Ratio: {one.seconds / two.seconds:.2f}")
+    print(f"One core: {one}. Two: {two}. Ratio: {one.seconds / two.seconds:.2f}")
 
 
 def pdfs(checkout: Path) -> None:
@@ -164,11 +170,14 @@ def pdfs(checkout: Path) -> None:
             canvas.save()
         code = f"from bidaf_keras import Collection; assert len(Collection.from_paths({folder!r})) == 200"
         now, other = run("-c", code), run("-c", code, checkout=checkout)
-    print(f"Here: {now.seconds:.1f} s. There: {other.seconds:.1f} s. Ratio: {now.seconds / other.seconds:.2f}")
+    print(f"Here: {now}. There: {other}. Ratio: {now.seconds / other.seconds:.2f}")
 
 
 def change(folder: Path) -> None:
-    """Replace one file of what `build` made, and update the index from a new process."""
+    """Replace one file of what `build` made, and update the index from a new process. 1,000 files are 50,000 passages.
+
+    It first brings the index up to date, which reads every file again if the code that reads has changed.
+    """
     file = folder / "files/0/0.txt"
     original = file.read_text("utf-8")
     run(*_BIDAF, "index", folder / "index")

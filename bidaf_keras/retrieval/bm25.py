@@ -16,6 +16,8 @@ B = 0.4
 
 _SAMPLE_FACTOR = 50
 
+TermScores = tuple[np.ndarray, np.ndarray]  # the rows that hold a term, rising, and its saturated frequency in each
+
 
 class Postings(NamedTuple):
     """One entry for each term that a row holds. A row is whatever is ranked. Each term's rows must rise."""
@@ -48,8 +50,7 @@ class Scorer(ABC):
     _row_count: int
 
     @abstractmethod
-    def _postings(self, term: int) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that hold a term, rising, and its saturated frequency in each."""
+    def _postings(self, term: int) -> TermScores: ...
 
     def scores(self, terms: Sequence[int], weights: np.ndarray) -> np.ndarray:
         """A score for every row, in which the terms count by their weights."""
@@ -76,11 +77,11 @@ class Scorer(ABC):
 class LoadedTerms(Scorer):
     """For just the terms of one query."""
 
-    def __init__(self, postings: Mapping[int, tuple[np.ndarray, np.ndarray]], row_count: int) -> None:
+    def __init__(self, postings: Mapping[int, TermScores], row_count: int) -> None:
         self._loaded = postings
         self._row_count = row_count
 
-    def _postings(self, term: int) -> tuple[np.ndarray, np.ndarray]:
+    def _postings(self, term: int) -> TermScores:
         return self._loaded[term]
 
 
@@ -102,7 +103,7 @@ class BM25(Scorer):
         """The weights are by default the terms' IDF."""
         return super().scores(terms, self.idf[list(terms)] if weights is None else weights)
 
-    def _postings(self, term: int) -> tuple[np.ndarray, np.ndarray]:
+    def _postings(self, term: int) -> TermScores:
         entries = slice(self._first_postings[term], self._first_postings[term + 1])
         return self._rows[entries], self._saturated[entries]
 

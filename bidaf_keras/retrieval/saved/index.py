@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from bidaf_keras.retrieval.bm25 import LoadedTerms, Scorer, idf, length_norms, saturate
+from bidaf_keras.retrieval.bm25 import LoadedTerms, Scorer, TermScores, idf, length_norms, saturate
 from bidaf_keras.retrieval.index import NO_TERM, Index, ListedWords, TermStatistics, is_telling, term_table
 from bidaf_keras.retrieval.saved.database import IN_LIST, Database
 from bidaf_keras.retrieval.saved.faults import Damaged, reading
@@ -26,7 +26,7 @@ class SavedIndex(Index):
         self._settings = settings
         self._all_passages = len(whole.lengths)
         self._blocks = np.unique(catalog.blocks).tolist()
-        self._positions = np.full(int(whole.ids.max()) + 1, -1, np.int32)  # by a document's id
+        self._positions = np.full(int(whole.ids.max()) + 1, -1)  # by a document's id
         self._positions[catalog.ids] = np.arange(len(catalog.ids))
 
         counts = catalog.passage_counts
@@ -64,26 +64,30 @@ class SavedIndex(Index):
         return idf(holders, self._all_passages).astype(np.float32)
 
     def _scorers(self, terms: Sequence[int]) -> tuple[Scorer, Scorer]:
-        settings = self._settings
         of_passages, of_pages = {}, {}
         with reading(self._database.folder):
             for term in terms:
                 entries = read_postings(self._database, self._blocks, [term])[1]
                 owners = self._positions[entries["document"]]
-                numbers, frequencies = entries["passage"], entries["frequency"].astype(np.float32)
-                is_searched, is_in_name = owners >= 0, numbers == IN_NAME
-
-                in_text = np.flatnonzero(is_searched & ~is_in_name)
-                rows = (self._first_passages[owners[in_text]] + numbers[in_text]).astype(np.int32)
-                rising = np.argsort(rows, kind="stable")
-                rows, in_text = rows[rising], in_text[rising]
-                of_passages[term] = rows, saturate(frequencies[in_text], self._passage_norms[rows], settings.passage_k1)
-
-                frequencies[is_in_name] *= settings.title_boost
-                totals = np.bincount(owners[is_searched], frequencies[is_searched]).astype(np.float32)
-                rows = np.flatnonzero(totals).astype(np.int32)
-                of_pages[term] = rows, saturate(totals[rows], self._page_norms[rows], settings.page_k1)
+                is_searched = owners >= 0
+                owners, numbers = owners[is_searched], entries["passage"][is_searched]
+                frequencies = entries["frequency"][is_searched].astype(np.float32)
+                of_passages[term] = self._of_passages(owners, numbers, frequencies)
+                of_pages[term] = self._of_pages(owners, numbers, frequencies)
         return LoadedTerms(of_passages, len(self)), LoadedTerms(of_pages, len(self._page_norms))
+
+    def _of_passages(self, owners: np.ndarray, numbers: np.ndarray, frequencies: np.ndarray) -> TermScores:
+        in_text = numbers != IN_NAME
+        rows = (self._first_passages[owners] + numbers)[in_text].astype(np.int32)
+        rising = np.argsort(rows, kind="stable")  # an update stores a document after the others, wherever it belongs
+        rows, frequencies = rows[rising], frequencies[in_text][rising]
+        return rows, saturate(frequencies, self._passage_norms[rows], self._settings.passage_k1)
+
+    def _of_pages(self, owners: np.ndarray, numbers: np.ndarray, frequencies: np.ndarray) -> TermScores:
+        boosted = np.where(numbers == IN_NAME, frequencies * self._settings.title_boost, frequencies)
+        totals = np.bincount(owners, boosted).astype(np.float32)
+        rows = np.flatnonzero(totals).astype(np.int32)
+        return rows, saturate(totals[rows], self._page_norms[rows], self._settings.page_k1)
 
     def _listed_words(self, passages: np.ndarray, owners: np.ndarray) -> ListedWords:
         numbers = passages - self._first_passages[owners]
