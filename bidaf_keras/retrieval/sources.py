@@ -71,6 +71,7 @@ class Sources:
         self._states: dict[Path, SavedState] = {}
         self._files: dict[str, _Read] = {}
         self._warnings: list[str] = []
+        self._told: dict[str, str] = {}  # the skipped files that the user has heard of
         self._last: Contents | None = None
 
     def read(self, may_find_nothing: bool = False) -> Contents:
@@ -80,10 +81,9 @@ class Sources:
         contents = self._of_index(states[0]) if is_one_index else self._in_memory(states)
         if not contents.documents and not may_find_nothing:
             raise contents.saved.emptiness() if contents.saved else nothing_to_read(self._paths, contents.skipped)
-        if contents is not self._last and (self._lists_skipped or not is_one_index):
-            told = self._last.skipped if self._last else {}
-            news = {file: reason for file, reason in contents.skipped.items() if told.get(file) != reason}
-            report_skipped(news, self._lists_skipped)
+        news = {file: reason for file, reason in contents.skipped.items() if self._told.get(file) != reason}
+        report_skipped(news, self._lists_skipped)
+        self._told = dict(contents.skipped)
         self._last = contents
         return contents
 
@@ -99,6 +99,8 @@ class Sources:
                 state = SavedState(folder, self._patterns)
             else:
                 state.database.shed_log()
+            if folder not in self._states and not self._lists_skipped:
+                self._told |= state.skipped  # by the update that skipped them
             if self._encoding not in (None, state.whole.recipe.encoding):
                 warnings.append(f"The index {folder} keeps the encoding that it was made with.")
             if self._updates:

@@ -70,6 +70,15 @@ def test_pictures_are_counted_and_listed_on_request(run, command):
     assert "a.png is not a known kind" in run(*command, "--list-skipped")
 
 
+def test_an_update_says_once_what_it_skips(run):
+    run("index", "notes", "--output", "saved")
+    Path("notes/light.txt").write_text(" ")
+    said = run("ask", QUESTION, "saved")
+    assert "light.txt is blank" in said and ".png" not in said
+    assert "Skipped" not in run("ask", QUESTION, "saved")
+    assert "light.txt is blank" in run("ask", QUESTION, "saved", "--list-skipped")
+
+
 def test_a_slow_folder_says_how_to_make_an_index_and_makes_none(run, monkeypatch):
     before = sorted(Path().rglob("*"))
     for seconds, is_slow in ((1000, False), (-1, True)):
