@@ -1,6 +1,7 @@
 """What speaks for an answer. scores.py turns it into a chance."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bidaf_keras.answering.decoding import log_sum
@@ -20,7 +21,7 @@ class Evidence(NamedTuple):
     log_share: float  # of the passages that give this answer, among all that were read
     ranked: float  # 1 if another passage gave another answer
     log_within: float  # of the probability that the passage's answer lies within this one
-    log_rank_share: float  # of its passage, among those read, by the ranking alone
+    log_rank_share: float  # the same share as `log_share`, by the ranking alone
     size: float  # of all that was searched, on a log scale: 0 for a text that is read whole, about 1 for a large manual
     later: float  # 1 for any answer but the first
     # Where a word was respelt: `log_share` and `log_rank_share` as they would be with no ranking. It has no weight.
@@ -31,20 +32,21 @@ def evidence_for(found: ScoredSpan, rivals: list[ScoredSpan], request: Request, 
     """`rivals` are the best spans of the passages that were read."""
     reading, logit = found.reading, found.logit
     allies = [rival for rival in rivals if rival.reading is reading or rival.agrees_with(found)]
-    log_share = log_sum([ally.score for ally in allies]) - log_sum([rival.score for rival in rivals])
-    log_rank_share = reading.hit.score - log_sum([rival.reading.hit.score for rival in rivals])
+
+    def log_share_by(score: Callable[[ScoredSpan], float]) -> float:
+        return log_sum(list(map(score, allies))) - log_sum(list(map(score, rivals)))
+
     unranked_shares = None
     if request.found.respelt:
-        by_model_alone = log_sum([ally.logit for ally in allies]) - log_sum([rival.logit for rival in rivals])
-        unranked_shares = by_model_alone, -math.log(len(rivals))
+        unranked_shares = log_share_by(lambda span: span.logit), math.log(len(allies) / len(rivals))
     return Evidence(
         log_probability=logit - reading.relevance,
         logit=logit,
         coverage=coverage(request.question.tokens, reading.passage.content.tokens + reading.passage.heading.split()),
-        log_share=log_share,
+        log_share=log_share_by(lambda span: span.score),
         ranked=float(len(allies) < len(rivals)),
         log_within=reading.log_probability_within(found.shown),
-        log_rank_share=log_rank_share,
+        log_rank_share=log_share_by(lambda span: span.reading.hit.score),
         size=math.log1p(request.searched_characters / _PASSAGE_CHARACTERS) / 10,
         later=float(not is_first),
         unranked_shares=unranked_shares,

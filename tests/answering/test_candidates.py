@@ -33,7 +33,7 @@ def test_passages_that_agree_outweigh_one_that_is_a_little_stronger():
 def test_an_answer_is_given_once_and_keeps_the_whole_share():
     found = candidates(["In 1874", "Built 1874"], {"1874": 2})
     assert [one.text for one in found] == ["1874", "Built"]
-    assert found[0].evidence.log_share == 0
+    assert found[0].evidence.log_share == found[0].evidence.log_rank_share == 0
 
 
 def test_scraps_are_left_out_and_separators_trimmed():
