@@ -13,7 +13,7 @@ from bidaf_keras.fitting.encoder_adamw import EncoderAdamW
 from bidaf_keras.network import weight_values
 from bidaf_keras.text.features import model_inputs, pad_to_round_lengths
 from bidaf_keras.text.tokens import Tokenized
-from tests.encoders import encoder_model, write_checkpoint
+from tests.encoders import PIECES, encoder_model, write_checkpoint
 from tests.helpers import python, tiny_model, toy_examples, toy_vocabulary
 
 PAIRS = [(["Where", "?"], ["red", "mills"] * 40), (["Who"], ["x"]), (["barns"] * 30, ["the", "well", "."])]
@@ -61,6 +61,16 @@ def test_padding_and_neighbours_in_other_windows_change_nothing(model):
     for row, pair in zip(together, PAIRS, strict=True):
         np.testing.assert_allclose(row[: len(pair[1])], start_logits(model, [pair])[0], atol=1e-5)
         assert (row[len(pair[1]) :] < -1e8).all()
+
+
+def test_batches_for_another_encoder_are_refused(model, tmp_path):
+    reordered = write_checkpoint(tmp_path / "reordered")
+    (reordered / "vocab.txt").write_text("\n".join([*PIECES[:4], *reversed(PIECES[4:]), ""]), encoding="utf-8")
+    cased = write_checkpoint(tmp_path / "cased", lower_case=False)
+    for vocabulary in (Vocabulary([]), Vocabulary.from_encoder(reordered), Vocabulary.from_encoder(cased)):
+        for run in (model.fit, model.predict):
+            with pytest.raises(BiDAFError, match="another vocabulary"):
+                run(Batches(toy_examples(4), vocabulary))
 
 
 def test_the_end_of_a_long_text_is_read(model):

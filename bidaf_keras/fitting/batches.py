@@ -162,5 +162,12 @@ class InputFeed(keras.utils.PyDataset):
 
 
 def _check_vocabulary(batches: Batches, vocabulary: Vocabulary) -> None:
-    if vocabulary.words != batches._vocabulary.words:
+    if _what_decides_ids(vocabulary) != _what_decides_ids(batches._vocabulary):
         raise BiDAFError("These batches use another vocabulary than the model. Pass model.vocabulary.")
+
+
+def _what_decides_ids(vocabulary: Vocabulary) -> tuple[object, ...]:
+    if vocabulary.encoder is None:
+        return (vocabulary.words,)
+    settings = vocabulary.encoder.settings
+    return vocabulary.words, vocabulary.encoder.pieces, settings.lower_case, settings.strip_accents, settings.positions
