@@ -45,6 +45,8 @@ class OnnxRuntime(TokenIdRuntime):
 
 
 def open_session(path: str, provider: str) -> onnxruntime.InferenceSession:
+    if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":
+        onnxruntime.disable_telemetry_events()  # on Windows, ONNX Runtime 1.26 ignores the variable
     options = onnxruntime.SessionOptions()
     # The model's steps are too small to share out. The reader runs whole batches side by side instead.
     options.intra_op_num_threads = 1
