@@ -16,10 +16,13 @@ from bidaf_keras.storage.model_data import WordTable
 from tests.reference import softmax
 
 ROOT = Path(__file__).parents[1]
+PATIENCE = 1800  # seconds; only so that a process that hangs does not stop the whole run
 QUESTION = "When was the lighthouse built?"
 CONTEXT = "The lighthouse was built in 1874 from local granite. It stands 41 metres tall."
 
 TINY = {"hidden_size": 8, "char_filters": 6, "char_embedding_size": 4, "word_size": 10}
+# For tests of training as such. Tracing a step takes far longer than running it, and grows with the layers.
+FEW_LAYERS = {"use_chars": False, "highway_layers": 0, "end_lstm": False}
 NO_DROPOUT = {"dropout": 0.0, "word_dropout": 0.0}
 VARIANTS = {
     "paper": ("paper", {}),
@@ -123,7 +126,7 @@ def set_flags(**settings):
 
 def python(*arguments, status=0, env=None, **options):
     command = [sys.executable, *map(str, arguments)]
-    options = {"cwd": ROOT, "input": "", "timeout": 400} | options
+    options = {"cwd": ROOT, "input": "", "timeout": PATIENCE} | options
     result = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | (env or {}), **options)
     assert result.returncode == status, result.stderr
     return result

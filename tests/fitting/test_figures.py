@@ -6,7 +6,7 @@ import pytest
 import tensorflow as tf
 
 from bidaf_keras import Batches, BiDAFError, Example, Vocabulary, encode_inputs, encode_labelled
-from tests.helpers import NO_DROPOUT, compile_to_stand_still, tiny_model, toy_examples, true_figures
+from tests.helpers import FEW_LAYERS, NO_DROPOUT, compile_to_stand_still, tiny_model, toy_examples, true_figures
 
 pytestmark = pytest.mark.slow
 
@@ -15,7 +15,7 @@ EXAMPLES = toy_examples(11)
 
 @pytest.fixture(scope="module")
 def model():
-    return compile_to_stand_still(tiny_model("lean", **NO_DROPOUT))
+    return compile_to_stand_still(tiny_model(**FEW_LAYERS, **NO_DROPOUT))
 
 
 @pytest.fixture(scope="module")

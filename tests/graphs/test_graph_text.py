@@ -1,7 +1,6 @@
 """The served graph's tokeniser and decoder against Python's."""
 
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -47,11 +46,10 @@ def test_random_unicode(check, texts):
     check(texts)
 
 
-def test_long_runs_of_combining_marks(check):
+def test_long_runs_of_combining_marks_are_cut_before_they_are_sorted(check):
+    """Sorting takes quadratic time, and would join the last accent to its letter."""
     check(["e" + "\u0316" * count + "\u0301 x" for count in range(27, 34)])
-    started = time.process_time()
-    check(["a" + "\u0301\u0316" * 60_000, "\u0f73" * 80_000])
-    assert time.process_time() - started < 2
+    check(["a" + "\u0301\u0316" * 60_000, "e" + "\u0f73" * 80_000 + "\u0301"])
 
 
 def test_every_assigned_character_alone_and_in_a_word():

@@ -10,10 +10,19 @@ from bidaf_keras.storage import layout
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.text.features import model_inputs
 from bidaf_keras.text.tokens import Tokenized
-from tests.helpers import VARIANTS, tiny_model, toy_examples
+from tests.helpers import FEW_LAYERS, tiny_model, toy_examples
 
 TEXTS = [*AWKWARD_PAIRS[:-1], ORDINARY_PAIRS[0], *((one.question, one.context) for one in toy_examples(4))]
 PAIRS = [(Tokenized.of(question).tokens, Tokenized.of(context).tokens) for question, context in TEXTS]
+
+# Between them they have every setting of `helpers.VARIANTS`. A conversion takes seconds, so unrelated ones share one.
+MODELS = {
+    "paper": {},
+    "plus": {"variant": "no answer", "frozen": False},
+    "lean": {"variant": "lean", "char_encoder": "lstm"},
+    "words": {"use_chars": False, "context_to_query": False, "highway_activation": "tanh", "fusion": "dense"},
+    "characters": {"use_words": False, "query_to_context": False, "similarity": "dot", "char_pooling": "mean"},
+}
 
 
 def check_graph(path, config):
@@ -28,9 +37,9 @@ def check_graph(path, config):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_the_graph_has_native_lstms_and_matches_keras(tmp_path, variant):
-    model = tiny_model(variant, frozen=variant != "no answer")
+@pytest.mark.parametrize("name", MODELS)
+def test_the_graph_has_native_lstms_and_matches_keras(tmp_path, name):
+    model = tiny_model(**MODELS[name])
     model.save_folder(tmp_path / "model")
     check_graph(tmp_path / "model/model.onnx", model.config)
     runtime = Reader.load(tmp_path / "model").finder.runtime
@@ -51,6 +60,6 @@ def test_the_bundled_graph_reads_the_one_word_table(exported):
 def test_other_users_of_tf2onnx_keep_its_own_handlers(tmp_path):
     from tf2onnx.handler import tf_op
 
-    tiny_model().save_folder(tmp_path / "model")
+    tiny_model(**FEW_LAYERS).save_folder(tmp_path / "model")
     handlers = [one[0] for domain in tf_op.get_opsets().values() for opset in domain for one in opset.values()]
     assert handlers and not [one for one in handlers if one.__module__.startswith("bidaf_keras")]

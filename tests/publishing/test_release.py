@@ -16,7 +16,7 @@ from bidaf_keras.publishing.settings import ParitySettings
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.loading import StoredModel, sha256
 from bidaf_keras.storage.saving import write_manifest
-from tests.helpers import CONTEXT, QUESTION, bidaf, tiny_model
+from tests.helpers import CONTEXT, FEW_LAYERS, QUESTION, bidaf, tiny_model
 
 
 def corrupt_one_weight(serialized):
@@ -46,7 +46,7 @@ def test_a_corrupt_weight_fails_the_gate_and_nothing_is_published(tmp_path, monk
     before = checksums()
     monkeypatch.setattr(onnx_graph, "onnx_graph", corrupt_graph)
     with pytest.raises(BiDAFError, match="nothing was published") as error:
-        release.export_model(tiny_model(), output)
+        release.export_model(tiny_model(**FEW_LAYERS), output)
     assert {(one.runtime, one.passed) for one in error.value.comparisons} == {
         ("onnx", False),
         ("saved_model", True),

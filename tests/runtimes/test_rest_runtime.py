@@ -100,17 +100,19 @@ def test_passing_faults_are_retried_without_obeying_retry_after(server):
 
 @pytest.mark.parametrize("sent_at_once", [0, 70], ids=["headers", "body"])
 def test_a_reply_that_trickles_meets_the_deadline(server, sent_at_once):
-    def trickle(reply):
-        yield reply[:sent_at_once]
-        for position in range(sent_at_once, len(reply)):
-            time.sleep(0.1)
-            yield reply[position : position + 1]
+    reply = outputs(padding=" " * 1000)
+    unsent = iter(reply[sent_at_once:])
 
-    server.replies.append(trickle(outputs()))
-    started = time.monotonic()
+    def trickle():
+        yield reply[:sent_at_once]
+        for byte in unsent:
+            time.sleep(0.1)
+            yield bytes([byte])
+
+    server.replies.append(trickle())
     with pytest.raises(BiDAFError, match=r"no reply within 0\.4 s"):
         Reader.load(server.url, timeout=0.4, retries=0)
-    assert time.monotonic() - started < 3
+    assert list(unsent)  # the client did not wait for the end
 
 
 def test_a_reply_has_a_size_limit(server, monkeypatch):

@@ -3,7 +3,6 @@
 import json
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,8 +12,6 @@ import grpc
 import numpy as np
 import tensorflow as tf
 from tensorflow_serving.apis import predict_pb2, prediction_service_pb2_grpc
-
-SLOW_SECONDS = 1.5
 
 
 def predict_over_rest(runtime, path, request):
@@ -35,11 +32,12 @@ def serve(runtime, rest_port=0):
     """Each request takes the first of `faults`, if there is one, in place of the proper reply."""
     faults = []
     connections = []
+    stopping = threading.Event()
 
     def next_fault():
         fault = faults.pop(0) if faults else None
-        if fault == "slow":
-            time.sleep(SLOW_SECONDS)
+        if fault == "silent":
+            stopping.wait()
         return fault
 
     class Rest(BaseHTTPRequestHandler):
@@ -99,6 +97,7 @@ def serve(runtime, rest_port=0):
         try:
             yield SimpleNamespace(**addresses, rest_port=rest.server_port, faults=faults)
         finally:
+            stopping.set()
             rest.shutdown()
             for connection in connections:  # a server that stops takes its connections with it
                 with suppress(OSError):

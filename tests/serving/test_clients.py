@@ -4,7 +4,6 @@ import secrets
 import shutil
 import socket
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -16,7 +15,7 @@ from bidaf_keras import BiDAFError, Reader
 from bidaf_keras.publishing.parity_inputs import AWKWARD_PAIRS, ORDINARY_PAIRS
 from serving import grpc_client
 from tests.helpers import CONTEXT, QUESTION, ROOT
-from tests.serving.stand_in import SLOW_SECONDS, serve
+from tests.serving.stand_in import serve
 
 
 @pytest.fixture(autouse=True)
@@ -84,11 +83,10 @@ def test_the_grpc_example(server):
     assert grpc_client.ask(server.grpc, QUESTION, "caf\udce9")["status"] == "invalid_text"
 
 
-@pytest.mark.parametrize(("fault", "code"), [("slow", "DEADLINE_EXCEEDED"), (503, "UNAVAILABLE")])
-def test_grpc_faults(stand_in, fault, code):
-    stand_in.faults[:] = [fault]
-    with pytest.raises(grpc.RpcError, match=code):
-        grpc_client.ask(stand_in.grpc, QUESTION, CONTEXT, timeout=SLOW_SECONDS / 2)
+def test_a_grpc_fault_is_raised(stand_in):
+    stand_in.faults[:] = [503]
+    with pytest.raises(grpc.RpcError, match="UNAVAILABLE"):
+        grpc_client.ask(stand_in.grpc, QUESTION, CONTEXT)
 
 
 def test_passing_faults_are_retried(stand_in):
@@ -113,12 +111,13 @@ def test_retries_are_bounded_and_errors_clear(stand_in, fault, requests, message
     assert stand_in.faults.pop() == fault and not stand_in.faults
 
 
-def test_a_slow_reply_times_out(stand_in):
-    stand_in.faults[:] = ["slow"]
-    started = time.monotonic()
-    with pytest.raises(BiDAFError, match=r"no reply within 0\.3 s"):
-        Reader.load(stand_in.rest, timeout=0.3, retries=0)
-    assert time.monotonic() - started < SLOW_SECONDS
+def test_a_server_that_never_replies_times_out(saved_model):
+    with serve(saved_model) as server:  # its own, so that a late request takes no other test's fault
+        server.faults[:] = ["silent"] * 2
+        with pytest.raises(BiDAFError, match=r"no reply within 0\.3 s"):
+            Reader.load(server.rest, timeout=0.3, retries=0)
+        with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):
+            grpc_client.ask(server.grpc, QUESTION, CONTEXT, timeout=0.3)
 
 
 def test_a_server_that_is_down():

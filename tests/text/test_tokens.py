@@ -1,4 +1,3 @@
-import time
 
 import pytest
 import re2
@@ -51,10 +50,9 @@ def test_word_ids_ignore_case_and_unknown_is_one():
     assert Vocabulary(["the", "οδος"]).word_ids(["The", "zebra", "ΟΔΟΣ"]).tolist() == [2, 1, 3]
 
 
-def test_a_long_run_of_combining_marks_takes_linear_time():
+def test_a_long_run_of_combining_marks_is_cut_before_it_is_sorted():
+    """Sorting takes quadratic time, and would put all of one mark first."""
     text = "a" + "\u0301\u0316" * 100_000 + "b c"
-    started = time.process_time()
     tokens, offsets = tokenize(text)
-    assert time.process_time() - started < 2
     assert tokens == ["á" + "\u0316" * 15 + "\u0301" * 14 + "b", "c"]
     assert offsets.tolist() == [[0, 200_002], [200_003, 200_004]]

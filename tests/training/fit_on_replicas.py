@@ -16,7 +16,7 @@ tf.config.set_logical_device_configuration(
 
 def compiled(strategy):
     with strategy.scope():
-        model = tiny_model("plus", frozen=False, **NO_DROPOUT)
+        model = tiny_model("lean", frozen=False, highway_layers=0, **NO_DROPOUT)
         model.compile(
             keras.optimizers.Adadelta(0.5, epsilon=1e-4, global_clipnorm=0.05, use_ema=True, ema_momentum=0.5)
         )

@@ -2,14 +2,13 @@
 
 import subprocess
 import sys
-import time
 
 import numpy as np
 
 from bidaf_keras.training.run_state import read_state
-from tests.helpers import NO_DROPOUT, ROOT, TINY, set_flags, toy_examples, write_examples
+from tests.helpers import FEW_LAYERS, NO_DROPOUT, ROOT, TINY, set_flags, toy_examples, write_examples
 
-SETTINGS = TINY | NO_DROPOUT | {"batch_size": 5, "epochs": 2, "highway_layers": 1, "clip_norm": 0.5, "augment": 0.3}
+SETTINGS = TINY | FEW_LAYERS | NO_DROPOUT | {"batch_size": 5, "epochs": 2, "clip_norm": 0.5, "augment": 0.3}
 STEPS = 2 * 13
 # Converting to ONNX takes longer than such a run, and has tests of its own.
 WITHOUT_ONNX = "import sys; sys.modules['tf2onnx'] = None\n"
@@ -26,23 +25,16 @@ def arguments(folder, *options, prelude=""):
     return ["-c", WITHOUT_ONNX + prelude + MAIN, "train", str(data), "--output", str(output), *flags]
 
 
-def start(folder, env):
+def start(folder, env, prelude=""):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([sys.executable, *arguments(folder)], cwd=ROOT, env=env, text=True, **pipes)
+    return subprocess.Popen(
+        [sys.executable, *arguments(folder, prelude=prelude)], cwd=ROOT, env=env, text=True, **pipes
+    )
 
 
 def steps_saved(folder):
     checkpoint = folder / "model.run/checkpoint.npz"
     return read_state(checkpoint).steps_done if checkpoint.exists() else 0
-
-
-def wait_for_step(folder, step, processes):
-    deadline = time.monotonic() + 400
-    while steps_saved(folder) < step:
-        for process in processes:
-            assert process.poll() is None, process.stderr.read()
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def final_weights(folder):

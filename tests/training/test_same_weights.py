@@ -8,18 +8,18 @@ from contextlib import ExitStack, contextmanager
 import numpy as np
 import pytest
 
-from tests.helpers import python
+from tests.helpers import PATIENCE, python
 from tests.training import runs
 
 pytestmark = pytest.mark.slow
 
-# Dies at once, halfway through writing its 20th checkpoint.
+# Dies at once, halfway through writing the checkpoint of that number.
 DIE_IN_MID_WRITE = """
 import itertools, os, numpy
 count, savez = itertools.count(1), numpy.savez
 def save(file, **arrays):
     savez(file, **arrays)
-    if next(count) == 20:
+    if next(count) == {number}:
         file.truncate(file.tell() // 2)
         os._exit(9)
 numpy.savez = save
@@ -62,7 +62,7 @@ def test_the_command_on_two_replicas(tmp_path, undisturbed):
 def test_a_run_resumes_after_a_time_limit_and_a_death_in_mid_write(tmp_path, undisturbed):
     runs.write_data(tmp_path)
     assert json.loads(python(*runs.arguments(tmp_path, "--time-limit", "0")).stdout)["finished"] is False
-    python(*runs.arguments(tmp_path, prelude=DIE_IN_MID_WRITE), status=9)
+    python(*runs.arguments(tmp_path, prelude=DIE_IN_MID_WRITE.format(number=20)), status=9)
     assert 13 < runs.steps_saved(tmp_path) < 26 and not (tmp_path / "model").exists()
     summary = json.loads(python(*runs.arguments(tmp_path)).stdout)
     np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-7, rtol=0)
@@ -71,27 +71,27 @@ def test_a_run_resumes_after_a_time_limit_and_a_death_in_mid_write(tmp_path, und
 
 
 @contextmanager
-def two_workers(folder):
+def two_workers(folder, chiefs_prelude=""):
     with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
         cluster = {"worker": [f"127.0.0.1:{one.getsockname()[1]}" for one in (first, second)]}
     with ExitStack() as stack:
         workers = []
-        for index in range(2):
+        for index, prelude in enumerate([chiefs_prelude, ""]):
             config = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
             env = os.environ | {"TF_CONFIG": config, "no_proxy": "127.0.0.1"}
-            workers.append(stack.enter_context(runs.start(folder, env)))
+            workers.append(stack.enter_context(runs.start(folder, env, prelude)))
             stack.callback(workers[-1].kill)
         yield workers
 
 
 def test_two_workers_survive_a_kill_and_equal_one(tmp_path, undisturbed):
     runs.write_data(tmp_path)
+    with two_workers(tmp_path, DIE_IN_MID_WRITE.format(number=6)) as (dying, _):  # the other is killed at the end
+        _, errors = dying.communicate(timeout=PATIENCE)
+        assert dying.returncode == 9, errors
+    assert runs.steps_saved(tmp_path) == 5
     with two_workers(tmp_path) as workers:
-        runs.wait_for_step(tmp_path, 5, workers)
-        workers[1].kill()
-    assert 5 <= runs.steps_saved(tmp_path) < runs.STEPS
-    with two_workers(tmp_path) as workers:
-        chief, other = (worker.communicate(timeout=400)[1] for worker in workers)
+        chief, other = (worker.communicate(timeout=PATIENCE)[1] for worker in workers)
         assert [worker.returncode for worker in workers] == [0, 0], chief + other
     assert "Resuming after step" in chief and "Saved the model" in chief and "Saved the model" not in other
     np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-5, rtol=0)

@@ -5,13 +5,13 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from bidaf_keras import Batches, BiDAFError, Example, SpanScores
-from tests.helpers import bidaf, tiny_model, toy_examples, write_examples
+from tests.helpers import FEW_LAYERS, bidaf, tiny_model, toy_examples, write_examples
 
 
 @pytest.mark.slow
 def test_stock_callbacks_use_the_scores_of_the_evaluate_command(tmp_path):
     held_out = [*toy_examples(40, seed=1), Example("Where is the mill?", "The barn is red. " * 150, ("red",))]
-    model = tiny_model(end_lstm=False, highway_layers=0)
+    model = tiny_model(**FEW_LAYERS)
     model.compile(keras.optimizers.Adam(0.02))
     callbacks = [
         keras.callbacks.EarlyStopping("val_f1", mode="max", min_delta=100),

@@ -25,7 +25,7 @@ def run(tmp_path_factory):
     write_examples(folder / "dev.jsonl", toy_examples(100, seed=1, unanswerable=0.2))
     (folder / "settings.toml").write_text("epochs = 1\nbatch-size = 32\nno_answer = true\n", "utf-8-sig")
     options = ["--validation", "dev.jsonl", "--config", "settings.toml", "--epochs", 10, "--learning-rate", 0.02]
-    settings = set_flags(**TINY | {"hidden_size": 16, "dropout": 0.05})
+    settings = set_flags(**TINY | {"hidden_size": 16, "dropout": 0.05, "highway_layers": 1, "end_lstm": False})
     return folder, bidaf("train", "train.jsonl", "--output", "model", *options, *settings, cwd=folder)
 
 

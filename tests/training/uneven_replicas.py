@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from bidaf_keras import Batches, SpanScores, encode_inputs
 from bidaf_keras.layers import tensorflow_cpu
-from tests.helpers import NO_DROPOUT, compile_to_stand_still, tiny_model, toy_examples, true_figures
+from tests.helpers import FEW_LAYERS, NO_DROPOUT, compile_to_stand_still, tiny_model, toy_examples, true_figures
 
 tf.config.set_logical_device_configuration(
     tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 3
@@ -21,7 +21,7 @@ def lstm_that_refuses_zero_rows(lstm, inputs, run=tensorflow_cpu.fused_lstm):
 
 tensorflow_cpu.fused_lstm = lstm_that_refuses_zero_rows
 examples = toy_examples(11)
-settings = {"highway_layers": 0, "use_chars": False, "end_lstm": False, **NO_DROPOUT}
+settings = FEW_LAYERS | NO_DROPOUT
 alone = tiny_model(**settings)
 steps = []
 callbacks = [
