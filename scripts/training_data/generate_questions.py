@@ -14,11 +14,11 @@ from scripts.training_data.sets import GENERATED_QUESTIONS, QuestionSet, load_se
 
 _EPOCHS = 2
 _BATCH_SIZE = 96
-_LEARNING_RATE = 4e-4
+_LEARNING_RATE = 6e-4
 _PASSAGE_PIECES = 224
 _QUESTION_PIECES = 24
 _MIN_PASSAGE_WORDS = 15
-_PASSAGES_AT_ONCE = 1024
+_PASSAGES_AT_ONCE = 1536
 _QUESTIONS_A_PASSAGE = 3
 _IGNORED_LABEL = -100
 
@@ -73,7 +73,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--model", default="google/flan-t5-base")
+    parser.add_argument("--model", default="google/flan-t5-small")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     tokenizer = transformers.AutoTokenizer.from_pretrained(arguments.model)

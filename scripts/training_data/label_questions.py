@@ -8,15 +8,16 @@ import numpy as np
 import torch
 import transformers
 
+from bidaf_keras.support.atomic import new_file
 from scripts.training_data.pairs import DEVICE, Pairs
-from scripts.training_data.sets import LABELS, LOGIT_STEP, QuestionSet, load_set
+from scripts.training_data.sets import LOGIT_STEP, QuestionSet, labels_file, load_set
 from scripts.training_data.train_teacher import TEACHER
 from scripts.training_data.wrong_passages import NO_PASSAGE, wrong_passages
 
 RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 # Questions that come round more often in training get more wrong passages.
-_WRONG_PASSAGES = {"manuals": 10, "manuals-dev": 10, "generated": 4, "squad": 3, "people": 4, "tables": 3}
+_WRONG_PASSAGES = {"manuals-dev": 8, "manuals": 8, "generated": 3, "squad": 3, "people": 3, "tables": 3}
 # Elsewhere a wrong passage seldom answers in other words, so passages need no scores.
 _WITH_PASSAGE_SCORES = ("manuals", "manuals-dev", "generated")
 _SLOTS = 8
@@ -96,12 +97,12 @@ def main() -> None:
     parser.add_argument("--ranker", default=RANKER)
     arguments = parser.parse_args()
     teachers = Teachers(arguments.work / TEACHER, arguments.ranker)
-    (arguments.work / LABELS).mkdir(exist_ok=True)
     for name in arguments.sets:
         asked = load_set(name, arguments.data, arguments.work)
         with torch.inference_mode():
             labels = label(name, asked, teachers)
-        np.savez_compressed(arguments.work / LABELS / name, allow_pickle=False, **labels)
+        with new_file(labels_file(name, arguments.work)) as draft, draft.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **labels)
         print(f"{name}: labelled {len(labels['questions']):,} of {len(asked.questions):,} questions", flush=True)
 
 

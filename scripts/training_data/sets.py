@@ -18,8 +18,7 @@ _OFFICE_LIKE_SETS = ("sleepqa", "doc2dial", "qasper", "omosqa", "doqa")
 DEBIAN_MANUALS = "debian-manuals.json.gz"
 OFFICE_TABLES = "office-tables.json"
 GENERATED_QUESTIONS = "generated-questions.json.gz"
-LABELS = "labels"
-LOGIT_STEP = 0.125  # logits and scores are stored there as small multiples of this, which compress well
+LOGIT_STEP = 0.125  # logits and scores are stored as small multiples of this, which compress well
 
 
 class Question(NamedTuple):
@@ -47,6 +46,10 @@ class QuestionSet:
 
 def _span(answer: dict[str, Any]) -> tuple[int, int]:
     return answer["answer_start"], answer["answer_start"] + len(answer["text"])
+
+
+def labels_file(name: str, work: Path) -> Path:
+    return work / f"{name}-labels.npz"
 
 
 def read_json(path: Path) -> Any:
