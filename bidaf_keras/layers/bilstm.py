@@ -4,7 +4,7 @@ import keras
 from keras import ops
 
 from bidaf_keras.backend import is_jax, is_torch
-from bidaf_keras.layers import tensorflow_cpu
+from bidaf_keras.layers import tensorflow_cpu, torch_cpu
 from bidaf_keras.layers.common import Shape, Tensor, mask_or_ones, register
 
 
@@ -56,7 +56,11 @@ class BiLSTM(keras.layers.Layer):
 
 def run_both_directions(layer: BiLSTM, inputs: Tensor, mask: Tensor, fused: bool) -> Tensor:
     def run(lstm: keras.layers.LSTM, sequence: Tensor) -> Tensor:
-        return tensorflow_cpu.fused_lstm(lstm, sequence) if fused else ops.cast(lstm(sequence), sequence.dtype)
+        if fused:
+            return tensorflow_cpu.fused_lstm(lstm, sequence)
+        if torch_cpu.holds(sequence):
+            return torch_cpu.fused_lstm(lstm, sequence)
+        return ops.cast(lstm(sequence), sequence.dtype)
 
     lengths = ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True)  # (B, 1)
     steps = ops.arange(ops.shape(inputs)[1], dtype="int32")

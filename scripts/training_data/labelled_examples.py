@@ -10,6 +10,9 @@ from bidaf_keras.data.examples import TeacherLabels
 from scripts.training_data.sets import LOGIT_STEP, Question, labels_file, load_set
 from scripts.training_data.wrong_passages import NO_PASSAGE
 
+# The ranker does not know which passage a question was written on, and that is evidence too.
+_OWN_PASSAGE_BONUS = 3.0
+
 
 def stored_labels(name: str, work: Path) -> dict[str, np.ndarray]:
     with np.load(labels_file(name, work)) as stored:
@@ -34,23 +37,37 @@ def teacher_weights(work: Path) -> np.ndarray:
     return min(grid, key=loss)
 
 
-def _with_span_labels(example: Example, question: Question, teacher: TeacherLabels) -> Example:
+def _passage_scores(labels: dict[str, np.ndarray], work: Path) -> list[list[float]] | None:
+    if "reader_scores" in labels:
+        return (both_scores(labels) @ teacher_weights(work)).tolist()
+    if "ranker_scores" not in labels:
+        return None
+    scores = LOGIT_STEP * labels["ranker_scores"]
+    scores[:, 0] += _OWN_PASSAGE_BONUS
+    return scores.tolist()
+
+
+def _span_labels(labels: dict[str, np.ndarray], row: int) -> TeacherLabels | None:
+    if "offsets" not in labels:
+        return None
+    return TeacherLabels(labels["offsets"][row].astype(np.int32), LOGIT_STEP * labels["logits"][row].astype(np.float32))
+
+
+def _with_span_labels(example: Example, question: Question, teacher: TeacherLabels | None) -> Example:
     """The gold answer if there is one, and the teacher's unless it points elsewhere."""
     if question.is_unanswerable:
         return replace(example, answers=())
     if question.answer is None:
         return replace(example, teacher=teacher)
     start, end = question.answer
-    teacher_start, teacher_end = teacher.offsets[:, 0]
-    agrees = teacher_start < end and teacher_end > start
+    agrees = teacher is not None and teacher.offsets[0, 0] < end and teacher.offsets[1, 0] > start
     answer = example.context[start:end]
     return replace(example, answers=(answer,), answer_starts=(start,), teacher=teacher if agrees else None)
 
 
 def labelled_examples(name: str, data: Path, work: Path) -> list[Example]:
     asked, labels = load_set(name, data, work), stored_labels(name, work)
-    offsets, logits = labels["offsets"].astype(np.int32), LOGIT_STEP * labels["logits"].astype(np.float32)
-    scores = (both_scores(labels) @ teacher_weights(work)).tolist() if "reader_scores" in labels else None
+    scores = _passage_scores(labels, work)
     examples = []
     for row, (number, wrong) in enumerate(zip(labels["questions"], labels["wrong_passages"].tolist(), strict=True)):
         question = asked.questions[number]
@@ -58,5 +75,5 @@ def labelled_examples(name: str, data: Path, work: Path) -> list[Example]:
         passage_scores = tuple(scores[row][: 1 + len(negatives)]) if scores else ()
         context = asked.passages[question.passage]
         example = Example(question.text, context, negatives=negatives, passage_scores=passage_scores)
-        examples.append(_with_span_labels(example, question, TeacherLabels(offsets[row], logits[row])))
+        examples.append(_with_span_labels(example, question, _span_labels(labels, row)))
     return examples
