@@ -1,4 +1,4 @@
-"""Faster forms of the LSTM and of dropout, for TensorFlow on a CPU. Everywhere else, Keras's own are used."""
+"""Faster forms of the LSTM and of dropout, for TensorFlow on a CPU. torch_cpu.py has those for torch."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ import keras
 from keras import ops
 
 from bidaf_keras.backend import is_tensorflow
+from bidaf_keras.layers import torch_cpu
 from bidaf_keras.layers.common import BYTE_VALUES, Tensor, register
 
 _is_forced = ContextVar("is_forced", default=False)
@@ -75,12 +76,16 @@ class Dropout(keras.layers.Dropout):
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
         dropped = round(self.rate * BYTE_VALUES)
-        if not (training and 0 < dropped < BYTE_VALUES and is_in_use()):
+        if not (training and 0 < dropped < BYTE_VALUES and (is_in_use() or torch_cpu.holds(inputs))):
             return super().call(inputs, training=training)
-        import tensorflow as tf
+        random_bytes = _random_bytes if is_tensorflow() else torch_cpu.random_bytes
+        is_kept = random_bytes(inputs, self.seed_generator.next()) >= dropped
+        return inputs * (ops.cast(is_kept, inputs.dtype) * (BYTE_VALUES / (BYTE_VALUES - dropped)))
 
-        size, seed = tf.size(inputs), tf.cast(self.seed_generator.next(), tf.int32)
-        words = tf.random.stateless_uniform([size // 4 + 1], seed, None, None, tf.uint32)
-        random_bytes = tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size]
-        is_kept = tf.reshape(random_bytes >= dropped, tf.shape(inputs))
-        return inputs * (tf.cast(is_kept, inputs.dtype) * (BYTE_VALUES / (BYTE_VALUES - dropped)))
+
+def _random_bytes(like: Tensor, seed: Tensor) -> Tensor:
+    import tensorflow as tf
+
+    size = tf.size(like)
+    words = tf.random.stateless_uniform([size // 4 + 1], tf.cast(seed, tf.int32), None, None, tf.uint32)
+    return tf.reshape(tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size], tf.shape(like))

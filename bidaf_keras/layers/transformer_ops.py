@@ -5,6 +5,7 @@ import math
 from keras import ops
 
 from bidaf_keras.backend import is_torch
+from bidaf_keras.layers import torch_cpu
 from bidaf_keras.layers.common import Tensor, mask_logits
 
 if is_torch():
@@ -48,8 +49,11 @@ def attend(qkv: Tensor, mask: Tensor, heads: int) -> Tensor:
     visible = ops.reshape(mask, (rows, 1, 1, length))
     if is_torch():
         penalty = mask_logits(ops.zeros_like(visible, qkv.dtype), visible)
-        with sdpa_kernel(_ATTENTION_KERNELS):
-            attended = functional.scaled_dot_product_attention(query, key, value, penalty)
+        if torch_cpu.holds(qkv):  # there the fused kernel's gradient is several times slower in bfloat16
+            attended = (query * (width // heads) ** -0.5 @ key.mT + penalty).softmax(-1) @ value
+        else:
+            with sdpa_kernel(_ATTENTION_KERNELS):
+                attended = functional.scaled_dot_product_attention(query, key, value, penalty)
     else:
         scores = ops.matmul(query * (width // heads) ** -0.5, ops.transpose(key, (0, 1, 3, 2)))
         attended = ops.matmul(ops.softmax(mask_logits(scores, visible)), value)

@@ -1,8 +1,7 @@
-"""The question sets that the bundled models learn from, held as the teachers need them: by passage and article."""
+"""The question sets that the bundled models learn from, by passage and article."""
 
 import gzip
 import json
-import random
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,21 +10,18 @@ PEOPLES_SETS = (
     *("nq", "nqmore", "tydiqa", "fairytaleqa", "sleepqa", "tweetqa", "selqa"),
     *("doc2dial", "doqa", "qasper", "tatqa", "cuad", "omosqa", "dolly"),
 )
-# Their passages are like an office's documents, so questions are generated on them as on the manuals.
-_OFFICE_LIKE_SETS = ("sleepqa", "doc2dial", "qasper", "omosqa", "doqa")
 
 # Within the folder of work.
 DEBIAN_MANUALS = "debian-manuals.json.gz"
 OFFICE_TABLES = "office-tables.json"
-GENERATED_QUESTIONS = "generated-questions.json.gz"
+LABELLED_SQUAD = "squad-labelled.jsonl"
 LOGIT_STEP = 0.125  # logits and scores are stored as small multiples of this, which compress well
 
 
 class Question(NamedTuple):
     text: str
     passage: int
-    answer: tuple[int, int] | None  # where in the passage, if it is known to be there
-    is_unanswerable: bool = False
+    answer: tuple[int, int] | None  # where in the passage, if it is there
 
 
 @dataclass
@@ -40,7 +36,7 @@ class QuestionSet:
         for paragraph in paragraphs:
             for asked in paragraph["qas"]:
                 span = _span(asked["answers"][0]) if asked["answers"] else None
-                self.questions.append(Question(asked["question"], len(self.passages), span, span is None))
+                self.questions.append(Question(asked["question"], len(self.passages), span))
             self.passages.append(paragraph["context"])
 
 
@@ -78,39 +74,14 @@ def _by_file(*paths: Path) -> QuestionSet:
     return questions
 
 
-def passages_to_ask_about(data: Path, work: Path) -> QuestionSet:
-    unasked = load_set("manuals", data, work)
-    generator = random.Random(0)
-    unasked.passages = [_with_less_of_its_line(passage, generator) for passage in unasked.passages]
-    for name in _OFFICE_LIKE_SETS:
-        texts = _by_file(data / f"more/{name}-train.json.gz").passages
-        unasked.add([{"context": text, "qas": []} for text in texts])
-    return QuestionSet(unasked.passages, unasked.articles, [])
-
-
-def _with_less_of_its_line(passage: str, generator: random.Random) -> str:
-    """People's texts often have no file name, no heading or neither, so a quarter of the passages lose those."""
-    line, _, body = passage.partition("\n")
-    page, _, heading = line.partition(" > ")
-    [line] = generator.choices([line, heading, page, ""], weights=[75, 10, 7, 8])
-    return f"{line}\n{body}" if line else body
-
-
 def load_set(name: str, data: Path, work: Path) -> QuestionSet:
     match name:
         case "squad":
             return _by_article(data / "squad/train-v1.1.json.gz")
         case "manuals":
             return _by_article(data / "manuals/train.json.gz", work / DEBIAN_MANUALS)
-        case "manuals-dev":
-            return _by_article(data / "manuals/dev.json.gz")
         case "tables":
             return _by_file(work / OFFICE_TABLES)
         case "people":
             return _by_file(*(data / f"more/{one}-train.json.gz" for one in PEOPLES_SETS))
-        case "generated":
-            generated = passages_to_ask_about(data, work)
-            asked = read_json(work / GENERATED_QUESTIONS)
-            generated.questions = [Question(text, passage, None) for passage, text in asked]
-            return generated
     raise ValueError(f"There is no set {name}.")

@@ -1,22 +1,16 @@
-"""Endless streams of batches. Each is made by a process of its own, so that the GPU never waits for Python."""
+"""Endless streams of batches. Each has its own number of passages a question, since wrong ones cost time."""
 
-import itertools
-import multiprocessing
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from bidaf_keras import Example, Vocabulary, read_examples
+from bidaf_keras import Vocabulary
 from bidaf_keras.data.sampling import Mixture
-from bidaf_keras.fitting.batch_maker import BatchMaker, BatchSettings
+from bidaf_keras.fitting.batch_maker import Batch, BatchMaker, BatchSettings
 from scripts.training_data.labelled_examples import labelled_examples
-from scripts.training_data.sets import labels_file
 
-_UNANSWERABLE = "squad/train-v2.0-unanswerable.json.gz"
-_WAITING_BATCHES = 6
 _QUESTION_TOKENS = 32
 _AUGMENTED_SHARE = 0.2
 
@@ -26,18 +20,10 @@ class Stream(NamedTuple):
     share: int  # of all steps
     batch_size: int
     passages: int
-    max_context_tokens: int = 240
+    max_context_tokens: int = 220
 
 
-def _examples(name: str, data: Path, work: Path) -> list[Example]:
-    if name == "unanswerable":
-        return read_examples(data / _UNANSWERABLE)
-    while not labels_file(name, work).exists():  # the teachers may still be at work
-        time.sleep(0.2)
-    return labelled_examples(name, data, work)
-
-
-def _fill(queue: Any, stream: Stream, vocabulary: Vocabulary, data: Path, work: Path) -> None:
+def _batch_maker(stream: Stream, vocabulary: Vocabulary, data: Path, work: Path, seed: int) -> BatchMaker:
     settings = BatchSettings(
         batch_size=stream.batch_size,
         passages=stream.passages,
@@ -46,41 +32,28 @@ def _fill(queue: Any, stream: Stream, vocabulary: Vocabulary, data: Path, work: 
         augment=_AUGMENTED_SHARE,
         no_answer=True,
         negatives=0.0,
-        seed=0,
+        seed=seed,
     )
-    sources = [(name, _examples(name, data, work)) for name in stream.sets]
-    maker = BatchMaker(Mixture(sources, list(stream.sets.values())), vocabulary, settings)
-    for next_epoch in itertools.count(1):
-        for index in range(len(maker)):
-            inputs, labels, weights = maker.batch(index)
-            # As bytes, the characters are a quarter of the size on their way between processes.
-            inputs |= {name: array.astype(np.uint8) for name, array in inputs.items() if name.endswith("_chars")}
-            queue.put((inputs, labels, weights))
-        maker.start_epoch(next_epoch)
+    sources = [(name, labelled_examples(name, data, work)) for name in stream.sets]
+    return BatchMaker(Mixture(sources, list(stream.sets.values())), vocabulary, settings)
 
 
-class Streams:
-    """Make this before the GPU is used, since it forks."""
-
-    def __init__(self, streams: dict[str, Stream], vocabulary: Vocabulary, data: Path, work: Path) -> None:
-        context = multiprocessing.get_context("fork")
-        self._streams = streams
-        self._queues = {name: context.Queue(_WAITING_BATCHES) for name in streams}
-        for name, stream in streams.items():
-            context.Process(
-                target=_fill, args=(self._queues[name], stream, vocabulary, data, work), daemon=True
-            ).start()
-
-    def __iter__(self) -> Iterator[tuple[str, Any]]:
-        """Names with batches. The streams that have a batch ready take turns by their shares."""
-        credit = dict.fromkeys(self._streams, 0)
-        while True:
-            ready = {name: one.share for name, one in self._streams.items() if not self._queues[name].empty()}
-            if not ready:
-                time.sleep(0.05)
-                continue
-            for name, share in ready.items():
-                credit[name] += share
-            chosen = max(ready, key=credit.__getitem__)
-            credit[chosen] -= sum(ready.values())
-            yield chosen, self._queues[chosen].get()
+def batches(
+    streams: dict[str, Stream], vocabulary: Vocabulary, data: Path, work: Path, seed: int, steps: range
+) -> Iterator[tuple[str, Batch]]:
+    """The stream's name and the batch for each step. They depend only on the seed and the step."""
+    makers = {
+        name: _batch_maker(stream, vocabulary, data, work, len(streams) * seed + number)
+        for number, (name, stream) in enumerate(streams.items())
+    }
+    shares = np.array([stream.share for stream in streams.values()])
+    taken = np.zeros(len(streams), int)
+    for step in range(steps.stop):
+        furthest_behind = np.argmin((taken + 0.5) / shares)
+        name = list(streams)[furthest_behind]
+        epoch, index = divmod(int(taken[furthest_behind]), len(makers[name]))
+        taken[furthest_behind] += 1
+        if step in steps:
+            if makers[name].epoch != epoch:
+                makers[name].start_epoch(epoch)
+            yield name, makers[name].batch(index)
