@@ -15,12 +15,12 @@ MAX_ANSWER_PIECES = 30
 class Transformer:
     """A graph that benchmarks/peer_graphs.py wrote, with the tokeniser beside it."""
 
-    def __init__(self, graph: Path) -> None:
+    def __init__(self, graph: Path, most_pieces: int = 512) -> None:
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(str(graph.with_name("tokenizer.json")))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(512, strategy="only_second")
+        self._tokenizer.enable_truncation(most_pieces, strategy="only_second")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL

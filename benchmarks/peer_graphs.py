@@ -17,6 +17,11 @@ RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ROBERTA = "deepset/roberta-base-squad2"
 TINYBERT_SHAPE = {"n_layers": 4, "dim": 312, "hidden_dim": 1200, "n_heads": 12}
 
+_STAGES: dict[str, tuple[str, Any]] = {
+    "reranker": (RERANKER, transformers.AutoModelForSequenceClassification),
+    "reader": (ROBERTA, transformers.AutoModelForQuestionAnswering),
+}
+
 
 def export(model: Any, path: Path) -> None:
     """Through ONNX Runtime's optimiser, which fuses layer norms and activations, but not this attention."""
@@ -186,20 +191,22 @@ def write_paragraph_readers(folder: Path) -> None:
         quantize(fused)
 
 
+def write_stage(stage: str, folder: Path) -> Path:
+    """The graph of the folders' peer, at STAGE/int8.onnx."""
+    name, kind = _STAGES[stage]
+    tokenizer, model = transformers.AutoTokenizer.from_pretrained(name), kind.from_pretrained(name).eval()
+    tokenizer.save_pretrained(folder / stage)
+    path = folder / stage / "float32.onnx"
+    FusedGraph(model).save(path)
+    check_against_torch(path, model, tokenizer("How tall is it?", "It is 41 metres tall.", return_tensors="pt"))
+    quantize(path)
+    path.unlink()
+    return path.with_name("int8.onnx")
+
+
 def write_folder_peer(folder: Path) -> None:
-    """reranker/int8.onnx and reader/int8.onnx"""
-    stages = {
-        "reranker": (RERANKER, transformers.AutoModelForSequenceClassification),
-        "reader": (ROBERTA, transformers.AutoModelForQuestionAnswering),
-    }
-    for stage, (name, kind) in stages.items():
-        tokenizer, model = transformers.AutoTokenizer.from_pretrained(name), kind.from_pretrained(name).eval()
-        tokenizer.save_pretrained(folder / stage)
-        path = folder / stage / "float32.onnx"
-        FusedGraph(model).save(path)
-        check_against_torch(path, model, tokenizer("How tall is it?", "It is 41 metres tall.", return_tensors="pt"))
-        quantize(path)
-        path.unlink()
+    for stage in _STAGES:
+        write_stage(stage, folder)
 
 
 def check_against_torch(path: Path, model: Any, inputs: Any) -> None:

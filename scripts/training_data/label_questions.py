@@ -1,47 +1,38 @@
 """Stores each set's wrong passages, the ranker's scores on the manuals, and the span teacher's labels on SQuAD."""
 
 import argparse
+import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import torch
-import transformers
 
+from benchmarks.peer import Transformer
+from benchmarks.peer_graphs import write_stage
 from bidaf_keras import read_examples
 from bidaf_keras.support.atomic import new_file
 from scripts.training_data.sets import LABELLED_SQUAD, LOGIT_STEP, QuestionSet, labels_file, load_set
 from scripts.training_data.wrong_passages import NO_PASSAGE, wrong_passages
 
-RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-
 # Questions that come round more often in training get more wrong passages.
-_WRONG_PASSAGES = {"manuals": 5, "squad": 2, "people": 2, "tables": 2}
+_WRONG_PASSAGES = {"manuals": 3, "squad": 2, "people": 2, "tables": 2}
 _TEACHER_SLOTS = 8
-_PASSAGE_PIECES = 200
-_PAIRS_A_BATCH = 20
+_RANKER_PIECES = 200
 
 
-def ranker_scores(asked: QuestionSet, wrong: np.ndarray) -> np.ndarray:
+def ranker_scores(asked: QuestionSet, wrong: np.ndarray, work: Path) -> np.ndarray:
     """For each question's own passage, and then its wrong ones."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(RANKER)
-    ranker = transformers.AutoModelForSequenceClassification.from_pretrained(RANKER, dtype=torch.bfloat16)
-    passages = [_first_pieces(text, tokenizer) for text in asked.passages]
     groups = np.column_stack([[question.passage for question in asked.questions], wrong])
-    places = sorted(np.argwhere(groups != NO_PASSAGE), key=lambda place: len(passages[groups[tuple(place)]]))
+    ranker = Transformer(write_stage("reranker", work), most_pieces=_RANKER_PIECES)
+
+    def score(place: tuple[int, int]) -> float:
+        _, [logits] = ranker.run(asked.questions[place[0]].text, asked.passages[groups[place]])
+        return logits[0]
+
     scores = np.zeros(groups.shape)
-    for first in range(0, len(places), _PAIRS_A_BATCH):
-        rows, columns = np.transpose(places[first : first + _PAIRS_A_BATCH])
-        questions = [asked.questions[row].text for row in rows]
-        texts = [passages[number] for number in groups[rows, columns]]
-        with torch.inference_mode():
-            logits = ranker(**tokenizer(questions, texts, padding=True, return_tensors="pt")).logits
-        scores[rows, columns] = logits[:, 0].float().numpy()
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        scores[groups != NO_PASSAGE] = list(threads.map(score, zip(*np.nonzero(groups != NO_PASSAGE), strict=True)))
     return scores
-
-
-def _first_pieces(text: str, tokenizer: transformers.PreTrainedTokenizerBase) -> str:
-    offsets = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
-    return text[: offsets[_PASSAGE_PIECES][0]] if len(offsets) > _PASSAGE_PIECES else text
 
 
 def span_labels(path: Path, asked: QuestionSet) -> dict[str, np.ndarray]:
@@ -63,7 +54,7 @@ def label(name: str, data: Path, work: Path) -> None:
     if name == "squad":
         labels |= span_labels(work / LABELLED_SQUAD, asked)
     if name == "manuals":  # elsewhere a wrong passage seldom answers in other words
-        labels["ranker_scores"] = _in_steps(ranker_scores(asked, labels["wrong_passages"]))
+        labels["ranker_scores"] = _in_steps(ranker_scores(asked, labels["wrong_passages"], work))
     with new_file(labels_file(name, work)) as draft, draft.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **labels)
     print(f"{name}: {len(asked.questions):,} questions", flush=True)
