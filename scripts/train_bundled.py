@@ -82,9 +82,9 @@ def resume(path: Path, model: BiDAF, optimizer: torch.optim.Optimizer) -> int:
     return checkpoint["steps"]
 
 
-def train(name: str, data: Path, work: Path) -> None:
+def train(name: str, data: Path, work: Path, precision: str) -> None:
     stage, checkpoint = STAGES[name], work / f"{name}.checkpoint"
-    with dtype_policy("mixed_bfloat16"):  # twice as fast as float32 on a CPU with AMX, and very slow on older ones
+    with dtype_policy(precision):
         model = starting_model(stage, work)
     optimizer = make_optimizer(model, stage)
     steps = range(resume(checkpoint, model, optimizer), stage.steps)
@@ -106,8 +106,9 @@ def main() -> None:
     parser.add_argument("stage", choices=STAGES)
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("work", type=Path, metavar="WORK")
+    parser.add_argument("--precision", default="float32", help="mixed_bfloat16 is faster on a CPU with AMX")
     arguments = parser.parse_args()
-    train(arguments.stage, arguments.data, arguments.work)
+    train(arguments.stage, arguments.data, arguments.work, arguments.precision)
 
 
 if __name__ == "__main__":

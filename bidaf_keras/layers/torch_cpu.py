@@ -12,7 +12,7 @@ def holds(tensor: Tensor) -> bool:
 
 
 def fused_lstm(lstm: keras.layers.LSTM, inputs: Tensor) -> Tensor:
-    """The same LSTM as one op, where Keras would loop in Python. Torch orders the gates as Keras does, but has two biases."""
+    """The same LSTM as one op, where Keras would loop in Python. Torch has the same gates, but two biases."""
     import torch
 
     kernel, recurrent_kernel, bias = (weight.value.to(inputs.dtype) for weight in lstm.cell.weights)

@@ -1,4 +1,3 @@
-
 import pytest
 import re2
 from hypothesis import given, settings
