@@ -54,9 +54,9 @@ def paragraphs_of(folder: Path, wanted: int, written: dict[str, list[dict[str, A
         for passage in passages:
             questions_on.setdefault(passage, [])
         for question in questions:
-            if passage := _passage_with_answer(question, passages):
+            if holder := _passage_with_answer(question, passages):
                 answer = {"text": question["answer"], "answer_start": question["answer_start"]}
-                questions_on[passage].append({"question": question["question"], "answers": [answer]})
+                questions_on[holder].append({"question": question["question"], "answers": [answer]})
     return [{"context": passage, "qas": questions} for passage, questions in questions_on.items()]
 
 
