@@ -13,7 +13,7 @@ from bidaf_keras.runtimes.keras_runtime import KerasRuntime
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.text.tokens import Tokenized
-from scripts.bundled_stages import AVERAGE, STAGES
+from scripts.bundled_stages import STAGES
 from tests.helpers import CONTEXT, QUESTION, ROOT
 
 
@@ -31,10 +31,9 @@ def test_its_words_never_change():
 
 def test_the_manifest_records_the_training_that_the_script_does():
     record = StoredModel.open("bundled").manifest["training"]
-    assert record["average"] == AVERAGE and list(record["stages"]) == [stage.name for stage in STAGES]
-    for stage in STAGES:
-        settings = record["stages"][stage.name]["settings"]
-        assert settings["shares"] == list(stage.examples.values()) and stage.settings.items() <= settings.items()
+    stage = STAGES[record["stage"]]
+    streams = {name: stream._asdict() for name, stream in stage.streams.items()}
+    assert record["settings"] == stage._asdict() | {"streams": streams}
 
 
 @pytest.mark.slow
