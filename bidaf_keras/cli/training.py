@@ -21,7 +21,7 @@ DEFAULT_TEACHER = "distilbert/distilbert-base-cased-distilled-squad"
 @click.option("--validation", type=options.PATH, help="A data set that is scored each epoch, and calibrates scores.")
 @click.option("--preset", help="The architecture: plus, lean, deep or paper. By default plus, or what --from has.")
 @click.option("--vectors", help="A word-vector file, or 'bundled'.")
-@click.option("--from", "start_from", help="Fine-tune a model folder, a .keras file, 'bundled' or 'deep'.")
+@click.option("--from", "start_from", help="Fine-tune a model folder, a .keras file or 'bundled'.")
 @click.option(
     "--recipe", "recipe_name", help="adamw (the default), paper, distilled, or finetune (the default with --from)."
 )
