@@ -201,7 +201,8 @@ def test_relative_paths_are_followed_from_anywhere(tmp_path, folder, monkeypatch
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
-def test_a_name_need_not_be_unicode(folder, index):
+def test_a_name_need_not_be_unicode(folder, index, caplog):
+    caplog.set_level("ERROR", "bidaf_keras")  # pytest-xdist cannot report a warning that names such a file
     write(folder, "caf\udce9.txt", CONTEXT)
     write(folder, "blank\udce9.txt", " ")
     assert view(Collection.from_paths(index)) == view(Collection.from_paths(folder))
