@@ -50,7 +50,8 @@ def test_by_default_tf_serving_runs_alone_for_this_machine(compose):
 def test_the_front_end_gets_a_command_that_it_understands(compose, variables, files):
     service = services(compose, "--profile", "serve", **variables)["serve"]
     given = serve_command.make_context("serve", service["command"]).params
-    assert (given["model"], [path.as_posix() for path in given["files"]]) == ("http://bidaf:8501", files)
+    assert list(given["models"]) == ["http://bidaf:8501"]
+    assert [path.as_posix() for path in given["files"]] == files
     assert given["allowed_hosts"]  # which keeps the Host check on, though it listens on every interface
     assert service["depends_on"]["bidaf"]["condition"] == "service_healthy"
     assert [port["host_ip"] for port in service["ports"]] == ["127.0.0.1"]

@@ -70,8 +70,8 @@ def test_a_reader_takes_a_copy_of_a_model_in_memory_or_a_keras_file(folder, tmp_
     expected = Reader.load(folder).answer(*ASKED)
     for reader in (in_memory, pickle.loads(pickle.dumps(in_memory)), Reader.load(tmp_path / "model.keras")):
         assert reader.answer(*ASKED) == expected
-    with pytest.raises(TypeError, match="must be a path or a BiDAF"):
-        Reader.load(keras.Sequential())
+    with pytest.raises(TypeError, match="must be a path or a Keras model"):
+        Reader.load(keras.layers.Dense(1))
 
 
 @pytest.mark.slow

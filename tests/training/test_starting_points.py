@@ -61,7 +61,7 @@ def test_fine_tuning_the_bundled_model_keeps_teaching_it_wrong_passages(tmp_path
 def test_a_run_from_an_earlier_bundled_model_resumes_on_its_own_architecture(tmp_path, monkeypatch):
     earlier = StoredModel.open(FIRST / "model")
     monkeypatch.setitem(job_module._EARLIER_BUNDLED_MODELS, earlier.manifest["files"]["weights.npz"], earlier.config)
-    monkeypatch.setattr(layout, "BUNDLED", SECOND / "model")  # the same words, but lean
+    monkeypatch.setitem(layout.NAMED_MODELS, "bundled", SECOND / "model")  # the same words, but lean
     shutil.copytree(FIRST / "stopped.run", tmp_path / "stopped.run")
     resumed = dataclasses.replace(fine_tuning(FIRST, tmp_path / "stopped"), start_from="bundled")
     with pytest.raises(BiDAFError, match="differs in negatives, relevance"):
