@@ -10,7 +10,7 @@ from bidaf_keras.documents.document import Document
 from bidaf_keras.retrieval.retriever import Copy
 from bidaf_keras.runtimes.runtime import Runtime
 
-_MARKUP = r"""[\s\\*_`'"‘’“”]*+"""
+# Quotes, and the marks of emphasis and code, are passed over.
 _WORD_OR_MARK = re.compile(r"""[^\W_]+|[^\s\\*_`'"‘’“”]""")
 
 
@@ -110,6 +110,10 @@ def _mention(document: Document, position: int, start: int, end: int) -> Mention
 
 def _find_in_copy(answer: str, copy: Copy) -> tuple[int, int] | None:
     """A copy in another format may have other markup and line breaks between the answer's words."""
-    pattern = _MARKUP.join(map(re.escape, _WORD_OR_MARK.findall(answer)))
-    match = re.compile(rf"(?<![^\W_]){pattern}(?![^\W_])").search(copy.document.text, copy.start, copy.end)
-    return match.span() if match and pattern else None
+    wanted = _WORD_OR_MARK.findall(answer)
+    matches = list(_WORD_OR_MARK.finditer(copy.document.text, copy.start, copy.end))
+    words = [match.group() for match in matches]
+    for first in range(len(words)):
+        if wanted and words[first : first + len(wanted)] == wanted:
+            return matches[first].start(), matches[first + len(wanted) - 1].end()
+    return None
