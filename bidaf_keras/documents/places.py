@@ -65,11 +65,22 @@ class Places:
 
     def _sentence(self, start: int, end: int) -> tuple[int, int]:
         """In the prose. A cell is shown from the start of its row, and a description with its option."""
-        first, last = sentence_around(self._prose.text, start, end)
         part = last_before(self._prose.parts, start)
+        if part and part.kind is Kind.HEADING and end <= part.end:
+            return self._with_first_sentence(part)
+        first, last = sentence_around(self._prose.text, start, end)
         if part and part.kind in (Kind.ROW, Kind.TERM) and start - part.start <= MAX_SENTENCE_REACH:
             first = min(first, part.start)
         return first, last
+
+    def _with_first_sentence(self, heading: Part) -> tuple[int, int]:
+        """A heading says little alone, and what stands above it is about something else."""
+        parts = self._prose.parts
+        place = bisect_right(parts, heading.start, key=_START)
+        if place == len(parts) or parts[place].kind is Kind.HEADING:
+            return heading.start, heading.end
+        below = parts[place]
+        return heading.start, min(below.end, sentence_around(self._prose.text, below.start, below.start + 1)[1])
 
 
 def last_before(parts: Sequence[Part], position: int) -> Part | None:

@@ -20,6 +20,13 @@ def test_a_heading_may_be_the_answer_but_a_files_name_never():
     assert finder(logits, heading_weight=-4.0).find("What waits?", MANUAL)[0].text == "cold"
 
 
+def test_a_headings_sentence_runs_into_its_own_section():
+    answer = Reader(finder({"cooldown": 9})).answer("What waits?", MANUAL)
+    assert (answer.answer, answer.sentence) == ("cooldown", "cooldown\n\nIt waits until the kiln is cold.")
+    place = Document("# Kiln\n\n## Use\n\nIt heats.", source="oven.md").places.of(2, 6)
+    assert (place.sentence_start, place.sentence_end) == (2, 6)
+
+
 def test_a_quotation_leaves_out_the_page_and_heading():
     [best] = finder({"cold": 9}).find("Until what does it wait?", MANUAL)
     [block] = quote_around(MANUAL, best.start, best.end)

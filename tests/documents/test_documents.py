@@ -76,7 +76,8 @@ def test_answers_in_markdown_are_prose(reader, question, expected):
     answers = reader.top_answers(question, MANUAL, k=100)
     assert answers[0].answer == expected
     for one in answers:
-        assert not re.search(r"[#*|`<>\[\]]|--|\n\n|wiring\.md|Support|Cleaning", one.answer)
+        assert not re.search(r"[#*|`<>\[\]]|--|\n\n|wiring\.md", one.answer)
+        assert not re.search(r".(Support|Cleaning)|(Support|Cleaning).", one.answer, re.DOTALL)  # a heading is alone
         assert "example" not in one.answer or "https://example.org/kiln/faults?lang=en" in one.answer
 
 
