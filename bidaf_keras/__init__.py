@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from bidaf_keras.model import BiDAF as BiDAF
     from bidaf_keras.publishing.release import export_model as export_model
     from bidaf_keras.retrieval.collection import Collection as Collection
+    from bidaf_keras.text.tokens import tokenize as tokenize
     from bidaf_keras.text.vocabulary import Vocabulary as Vocabulary
     from bidaf_keras.training.calibrating import calibrate as calibrate
     from bidaf_keras.training.span_scores import SpanScores as SpanScores
@@ -47,6 +48,7 @@ _PLAIN = {
     "encode_inputs": "fitting.arrays",
     "encode_labelled": "fitting.arrays",
     "read_examples": "data.reading",
+    "tokenize": "text.tokens",
 }
 _ON_KERAS = {
     "Batches": "fitting.batches",
