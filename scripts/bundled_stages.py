@@ -21,7 +21,13 @@ _STREAMS = {
     "articles": Stream({"squad": 1}, share=6, batch_size=14, passages=2),
     "people": Stream({"people": 1}, share=14, batch_size=14, passages=2),
 }
+_MORE_SQUAD = {
+    "manuals": _STREAMS["manuals"]._replace(share=36),
+    "squad": Stream({"squad": 15, "unanswerable": 1}, share=54, batch_size=32, passages=1, max_context_tokens=260),
+    "people": _STREAMS["people"]._replace(share=10),
+}
 
 STAGES = {
     "lean-1": Stage("start", {"headings": True, "dropout": 0.1, "word_dropout": 0.1}, 4600, 1, _STREAMS, 8e-4),
+    "lean-2": Stage("lean-1", {}, 1200, 2, _MORE_SQUAD, 3e-4),
 }

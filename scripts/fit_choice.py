@@ -35,7 +35,6 @@ VALUES: dict[str, Sequence[Any]] = {
     "extent_temperature": (1.0, 1.5, 2.0, 3.0),
     "extent_edges": (4, 6, 8, 12),
     "extends_facts": (False, True),
-    "sentence_for_yes_or_no": (False, True),
 }
 RULES_OFF: dict[str, dict[str, Any]] = {
     "the ranking's score": {"ranking_weight": 0.0},

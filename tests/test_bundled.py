@@ -64,7 +64,7 @@ def test_the_plus_preset_reproduces_the_prototype(shared):
 def test_its_score_on_all_of_dev(shared, reader):
     examples = read_examples(shared / "data/squad/dev-v1.1.json.gz")
     scores = score_answers(predict(reader, examples), examples)
-    assert scores == pytest.approx({"exact_match": 74.21, "f1": 82.62, "total": 10_570}, abs=0.05)
+    assert scores == pytest.approx({"exact_match": 73.50, "f1": 82.13, "total": 10_570}, abs=0.05)
 
 
 @pytest.mark.slow

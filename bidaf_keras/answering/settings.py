@@ -32,10 +32,13 @@ class ChoiceSettings(NamedTuple):
 # Without the relevance loss, logits from different passages hardly compare, so the ranking must weigh in more.
 _PLAIN = ChoiceSettings(passages=3, margin=math.inf, ranking_weight=2.0)
 _OLDER = ChoiceSettings()
-# Fitted by scripts/fit_choice.py on the bundled model. More passages, or a wider margin, gained 0.1 points at most.
+# The next two were fitted by scripts/fit_choice.py, on release 0.2's bundled model and on today's.
 _WITH_RELEVANCE = ChoiceSettings(margin=4.0, relevance_weight=2.0, ranking_weight=3.0, extent_temperature=3.0)
-# These two are not fitted. A model that learned to choose among passages should need less help, and can read more.
-_WITH_HEADINGS = ChoiceSettings(passages=10, margin=math.inf, sentence_weight=0.5)
+# The margin gives up 0.3 points for speed. The fit would bar headings, which users' own data may have as answers.
+_WITH_HEADINGS = ChoiceSettings(
+    margin=3.0, sentence_weight=0.25, command_weight=0.0, heading_weight=-4.0, extent_edges=12, extends_facts=True
+)
+# Not fitted. An encoder that ranks should need less help, and can read more.
 _WITH_ENCODER = ChoiceSettings(passages=12, margin=math.inf, sentence_weight=0.0, command_weight=0.0)
 
 

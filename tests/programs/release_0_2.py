@@ -39,4 +39,4 @@ assert (labels["start"].tolist(), labels["end"].tolist()) == ([5], [5])
 assert encode_inputs(examples, vocabulary)["context_words"].tolist() == inputs["context_words"].tolist()
 is_year = (inputs["context_words"] == inputs["context_words"][0, 5]).astype("float32")
 config = BiDAFConfig.preset("lean", relevance=True, char_encoder="lstm")
-assert decode_spans(examples, {"start": is_year, "end": is_year}, config)[0].answer == "1874"
+assert decode_spans(examples, {"start": is_year, "end": is_year}, config)[0].text == "1874"
