@@ -1,6 +1,6 @@
 """Time and memory on a folder of 2,000 files and 50 MB, made of paragraphs from SQuAD's training set.
 
-That set has 14 MB, so each paragraph is in three or four files. Times are CPU times.
+That set has 14 MB, so each paragraph is in three or four files. A question's time is CPU time.
 """
 
 import argparse
@@ -38,8 +38,8 @@ def write_folders(data: Path, folder: Path) -> None:
 
 
 def prepare(folder: Path) -> tuple[Collection, float]:
-    started = time.process_time()
-    return Collection.from_paths(folder), time.process_time() - started
+    started = time.perf_counter()  # other processes do the reading, so this one's CPU time says little
+    return Collection.from_paths(folder), time.perf_counter() - started
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ from benchmarks.question_sets import on_whole_articles
 from bidaf_keras import Document, Example, Reader, read_examples
 from bidaf_keras.data.scoring import score_answers
 from bidaf_keras.publishing.parity_inputs import ORDINARY_PAIRS
+from bidaf_keras.runtimes.loading import prepare_framework
 from bidaf_keras.storage.loading import StoredModel
 
 Ask = Callable[[str, str], str]
@@ -52,6 +53,7 @@ def prepare(folder: Path) -> None:
 
 
 def saved_model_asker(folder: Path) -> Ask:
+    prepare_framework(folder)
     import tensorflow as tf
     import tensorflow_text  # noqa: F401
 
