@@ -31,9 +31,10 @@ def test_its_words_never_change():
 
 def test_the_manifest_records_the_training_that_the_script_does():
     record = StoredModel.open("bundled").manifest["training"]
-    stage = STAGES[record["stage"]]
-    streams = {name: stream._asdict() for name, stream in stage.streams.items()}
-    assert record["settings"] == stage._asdict() | {"streams": streams}
+    for name, stage in reversed(STAGES.items()):
+        streams = {stream: settings._asdict() for stream, settings in stage.streams.items()}
+        assert (record["stage"], record["settings"]) == (name, stage._asdict() | {"streams": streams})
+        record = record["from"]["training"]
 
 
 @pytest.mark.slow
