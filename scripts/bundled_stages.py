@@ -26,8 +26,15 @@ _MORE_SQUAD = {
     "squad": Stream({"squad": 15, "unanswerable": 1}, share=54, batch_size=32, passages=1, max_context_tokens=260),
     "people": _STREAMS["people"]._replace(share=10),
 }
+# An encoder's time grows with its pieces, so it first learns from many short passages.
+_SHORT = {
+    "manuals": Stream({"manuals": 6, "tables": 1}, share=27, batch_size=8, passages=3, max_context_tokens=130),
+    "squad": Stream({"squad": 1}, share=63, batch_size=26, passages=1, max_context_tokens=110),
+    "people": Stream({"people": 1}, share=10, batch_size=22, passages=1, max_context_tokens=140),
+}
 
 STAGES = {
     "lean-1": Stage("start", {"headings": True, "dropout": 0.1, "word_dropout": 0.1}, 4600, 1, _STREAMS, 8e-4),
     "lean-2": Stage("lean-1", {}, 1200, 2, _MORE_SQUAD, 3e-4),
+    "deep-1": Stage(None, {"encoder_dropout": 0.0}, 4400, 1, _SHORT, 1e-3, 1.3e-4),
 }

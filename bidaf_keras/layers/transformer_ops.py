@@ -9,6 +9,7 @@ from bidaf_keras.layers import torch_cpu
 from bidaf_keras.layers.common import Tensor, mask_logits
 
 if is_torch():
+    import torch
     from torch.nn import functional
     from torch.nn.attention import SDPBackend, sdpa_kernel
 
@@ -49,7 +50,8 @@ def attend(qkv: Tensor, mask: Tensor, heads: int) -> Tensor:
     visible = ops.reshape(mask, (rows, 1, 1, length))
     if is_torch():
         penalty = mask_logits(ops.zeros_like(visible, qkv.dtype), visible)
-        if torch_cpu.holds(qkv):  # there the fused kernel's gradient is several times slower in bfloat16
+        # On a CPU the fused kernel takes half the time in float32, but its gradient is far slower in bfloat16.
+        if torch_cpu.holds(qkv) and qkv.dtype == torch.bfloat16:
             attended = (query * (width // heads) ** -0.5 @ key.mT + penalty).softmax(-1) @ value
         else:
             with sdpa_kernel(_ATTENTION_KERNELS):
