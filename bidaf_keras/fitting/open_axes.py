@@ -1,6 +1,6 @@
-"""Keeps the axis of an encoder's pieces open on TensorFlow."""
+"""Keeps the axes of a batch open on TensorFlow, so that one graph serves every length."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from bidaf_keras.backend import is_tensorflow, keras
@@ -24,3 +24,33 @@ def with_open_piece_axis(feed: keras.utils.PyDataset) -> Any:
         inputs[name] = tf.TensorSpec((*inputs[name].shape[:-1], None), inputs[name].dtype)
     dataset = tf.data.Dataset.from_generator(batches, output_signature=(inputs, *rest))
     return dataset.apply(tf.data.experimental.assert_cardinality(len(feed)))
+
+
+def traced_once(run_steps: Callable[[Any], Any], build: Callable[[Any], None]) -> Callable[[Any], Any]:
+    """Keras's step, traced for all the shapes that a data set can give.
+
+    Keras itself traces it for the first batch's lengths, and again each time that another axis turns out to vary.
+    `build` is given those shapes before the step is traced.
+    """
+    import tensorflow as tf
+
+    step = tf.function(lambda batch: run_steps([batch]), autograph=False)
+    graphs: list[tuple[Any, Any]] = []  # each after its shapes, which cannot be hashed
+
+    def graph_for(shapes: Any) -> Any:
+        for known_shapes, graph in graphs:
+            if known_shapes == shapes:
+                return graph
+        build(shapes)
+        graphs.append((shapes, step.get_concrete_function(shapes)))
+        return graphs[-1][1]
+
+    def run_next(batches: Any) -> Any:
+        if not isinstance(batches, tf.data.Iterator | tf.distribute.DistributedIterator):  # from train_on_batch
+            return run_steps(batches)
+        batch = batches.get_next_as_optional()
+        if not batch.has_value():
+            raise StopIteration
+        return graph_for(batches.element_spec)(batch.get_value())
+
+    return run_next

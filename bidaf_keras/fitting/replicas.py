@@ -7,6 +7,7 @@ from bidaf_keras.backend import is_tensorflow, keras
 from bidaf_keras.config import PADDING_ID
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.fitting.groups import GroupReadingModel, is_grouped
+from bidaf_keras.fitting.open_axes import traced_once
 from bidaf_keras.layers.common import Tensor
 
 if is_tensorflow():
@@ -22,6 +23,7 @@ class ReplicaSafeModel(GroupReadingModel):
     - It can leave a replica with no rows, which cuDNN does not take.
     - It crashes on a first batch that splits unevenly.
     - It crashes when it reduces batches and logs across workers.
+    - It traces the step four times or more, at some seconds each.
     """
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Any:
@@ -103,6 +105,19 @@ class ReplicaSafeModel(GroupReadingModel):
             # Across workers, Keras reduces each log along its first axis, so it needs one.
             logs = {name: tf.expand_dims(value, 0) for name, value in logs.items()}
         return logs
+
+    def _make_function(self, step: Any) -> Any:
+        """Only TensorFlow's trainer has this hook."""
+        run_steps = super()._make_function(step)
+        if self.run_eagerly or self.jit_compile or self.steps_per_execution > 1:
+            return run_steps
+        return traced_once(run_steps, self._build_to_train if step == self.train_step else lambda _: None)
+
+    def _build_to_train(self, batch_spec: Any) -> None:
+        """TensorFlow traces a step twice if it makes variables. Under a strategy, Keras has made them already."""
+        inputs, labels, _ = keras.utils.unpack_x_y_sample_weight(batch_spec)
+        if self._distribute_strategy is None and isinstance(inputs, Mapping):  # the step refuses other inputs
+            self._symbolic_build(data_batch=(inputs, labels))
 
     def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
         """Build from one replica's part of a batch. Keras would average the parts, for their shapes."""

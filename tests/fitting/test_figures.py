@@ -38,6 +38,20 @@ def test_fit_and_its_validation_give_that_mean(model, expected):
         assert {name: history[prefix + name][0] for name in expected} == pytest.approx(expected, rel=1e-5)
 
 
+def test_one_graph_trains_on_batches_of_all_lengths(monkeypatch):
+    model, traced = compile_to_stand_still(tiny_model(**FEW_LAYERS, **NO_DROPOUT)), []
+    step = type(model).train_step
+    monkeypatch.setattr(type(model), "train_step", lambda self, batch: traced.append(batch) or step(self, batch))
+    model.fit(Batches(EXAMPLES, model.vocabulary, 2, augment=0.5), epochs=2, verbose=0)
+    assert len(traced) == 1 and int(model.optimizer.iterations) == 12
+
+
+def test_a_generator_may_give_none_for_the_weights(model, expected):
+    batches = (batch for batch in [(*encode_labelled(EXAMPLES, model.vocabulary), None)] * 3)
+    history = model.fit(batches, steps_per_epoch=1, shuffle=False, verbose=0).history
+    assert history["loss"] == pytest.approx([expected["loss"]], rel=1e-5)
+
+
 def test_a_pipeline_of_ones_own_gives_that_mean(model, expected):
     dataset = tf.data.Dataset.from_tensor_slices(encode_labelled(EXAMPLES, model.vocabulary)).batch(4)
     assert model.evaluate(dataset, return_dict=True, verbose=0) == pytest.approx(expected, rel=1e-5)
