@@ -89,6 +89,7 @@ def test_markdown(tmp_path, markdown, expected, line_break):
         ("Tea ..... 1\nCake ..... 2\nSoup .... 3", ["ROW Tea: 1.", "ROW Cake: 2.", "ROW Soup: 3."]),
         ("It is 20*30*40 cm, *so* see __init__.py.", ["It is 20*30*40 cm, so see __init__.py."]),
         ("Put `it` in the <head> part, or 4<br>5.", ["Put it in the <head> part, or 4 5."]),
+        ("-D\n    Delete it.\n\n-M NAME\n    Move it.", ["TERM -D: Delete it.", "TERM -M NAME: Move it."]),
         ("Height\n    46 cm\nWidth\n    9 cm", ["TERM Height: 46 cm.", "TERM Width: 9 cm"]),
         ("-18 degrees is cold.", ["-18 degrees is cold."]),
         ("Paid? Yes ☒ No ☐", ["Paid? Yes (ticked) No (not ticked)"]),

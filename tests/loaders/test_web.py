@@ -53,6 +53,10 @@ LONG_NOTE = "The harbour master may waive it in a storm, or when the owner of th
             "<section><header>Open at 9.</header>It is 5.<footer>Tax is extra.</footer></section><footer>Acme.",
             ["Open at 9.", "It is 5.", "Tax is extra."],
         ),
+        (
+            "<svg><title>Icon</title><defs><text>No</text></defs><text>Load</text><text><tspan>4</tspan><tspan>5 kg",
+            ["Load 4 5 kg"],
+        ),
         ("<main><div><header>Open at 9.</header></div></main>", ["Open at 9."]),
         ("<header><h4>Gold</h4>It is 5.</header>", ["HEADING Gold", "It is 5."]),
         ("<dialog>Cookies.</dialog>It is 5.<dialog open>Shut.</dialog>", ["It is 5.", "Shut."]),

@@ -67,8 +67,9 @@ def is_clause_title(line: Line) -> bool:
 
 
 def opens_with_capitals(run: list[Line]) -> bool:
-    """As a section of a manual page does, at the margin and with its text indented."""
-    return len(run) > 1 and run[0].text.isupper() and run[0].indent < min(_MARGIN, run[1].indent)
+    """As a section of a manual page does, at the margin and with its text indented. An option such as -D does not."""
+    is_in_capitals = run[0].text.isupper() and not _OPTION.match(run[0].text)
+    return len(run) > 1 and is_in_capitals and run[0].indent < min(_MARGIN, run[1].indent)
 
 
 def is_short(line: Line) -> bool:

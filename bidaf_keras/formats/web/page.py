@@ -20,7 +20,7 @@ from bidaf_keras.formats.writing import written
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _KINDS = dict.fromkeys(_HEADINGS, Kind.HEADING) | {"li": Kind.ITEM, "pre": Kind.CODE, "dt": Kind.TERM}
-_SPECIAL = CONTROLS | {"a", "br", "button", "img", "label", "math", "sub", "sup"}
+_SPECIAL = CONTROLS | {"a", "br", "button", "img", "label", "math", "sub", "sup", "text", "tspan"}
 _SPECIAL_STYLE = re.compile(r"vertical-align:su|display:(?:block|flex|grid|list-item|table)")
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 _BOLD = re.compile(r"font-weight:(?:bold|[6-9]00)")
@@ -102,7 +102,7 @@ class _Reader:
         elif tag == "a" and not _SPECIAL_STYLE.search(style):
             if len(node.text()) > _LONGEST_MARK or node.css_first("sup") is None or not is_mark(node.text(strip=True)):
                 self.read(node, kind, depth)
-        else:  # a button, a label or what is styled as a block is a box of its own
+        else:  # a button, a label, a line of an SVG picture or what is styled as a block is a box of its own
             self._content.write(" ")
             self.read(node, kind, depth)
             self._content.write(" ")

@@ -11,11 +11,12 @@ Attributes = dict[str, str | None]
 
 _FURNITURE_TAGS = frozenset(
     """
-    audio canvas datalist iframe nav noscript object rp rt script style svg template video
+    audio canvas datalist iframe nav noscript object rp rt script style template video
     """.split()
 )
+_UNDRAWN_TAGS = frozenset(["defs", "desc", "metadata", "symbol", "title"])  # within an SVG picture
 _STRUCK_TAGS = frozenset(["del", "x-s", "x-strike"])
-_UNREAD_TAGS = _FURNITURE_TAGS | _STRUCK_TAGS
+_UNREAD_TAGS = _FURNITURE_TAGS | _UNDRAWN_TAGS | _STRUCK_TAGS
 _ROLES = frozenset(
     """
     banner contentinfo doc-backlink doc-noteref doc-pagebreak doc-toc menu menubar navigation search
