@@ -106,10 +106,9 @@ class ReplicaSafeModel(GroupReadingModel):
             logs = {name: tf.expand_dims(value, 0) for name, value in logs.items()}
         return logs
 
-    def _make_function(self, step: Any) -> Any:
-        """Only TensorFlow's trainer has this hook."""
-        run_steps = super()._make_function(step)
-        if self.run_eagerly or self.jit_compile or self.steps_per_execution > 1:
+    def _make_function(self, step: Any, *args: Any, **kwargs: Any) -> Any:
+        run_steps = super()._make_function(step, *args, **kwargs)
+        if not is_tensorflow() or self.run_eagerly or self.jit_compile or self.steps_per_execution > 1:
             return run_steps
         return traced_once(run_steps, self._build_to_train if step == self.train_step else lambda _: None)
 
