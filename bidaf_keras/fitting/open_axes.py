@@ -30,20 +30,11 @@ def traced_once(run_steps: Callable[[Any], Any], build: Callable[[Any], None]) -
     """Keras's step, traced for all the shapes that a data set can give.
 
     Keras itself traces it for the first batch's lengths, and again each time that another axis turns out to vary.
-    `build` is given those shapes before the step is traced.
+    `build` is given those shapes before the step is first traced.
     """
     import tensorflow as tf
 
     step = tf.function(lambda batch: run_steps([batch]), autograph=False)
-    graphs: list[tuple[Any, Any]] = []  # each after its shapes, which cannot be hashed
-
-    def graph_for(shapes: Any) -> Any:
-        for known_shapes, graph in graphs:
-            if known_shapes == shapes:
-                return graph
-        build(shapes)
-        graphs.append((shapes, step.get_concrete_function(shapes)))
-        return graphs[-1][1]
 
     def run_next(batches: Any) -> Any:
         if not isinstance(batches, tf.data.Iterator | tf.distribute.DistributedIterator):  # from train_on_batch
@@ -51,6 +42,8 @@ def traced_once(run_steps: Callable[[Any], Any], build: Callable[[Any], None]) -
         batch = batches.get_next_as_optional()
         if not batch.has_value():
             raise StopIteration
-        return graph_for(batches.element_spec)(batch.get_value())
+        if not step.experimental_get_tracing_count():
+            build(batches.element_spec)
+        return step.get_concrete_function(batches.element_spec)(batch.get_value())
 
     return run_next
