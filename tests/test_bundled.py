@@ -31,11 +31,12 @@ def test_its_words_never_change():
 
 def test_the_manifest_records_the_training_that_the_script_does():
     record = StoredModel.open("bundled").manifest["training"]
-    for name in ("lean-2", "lean-1"):
+    name = "lean-2"
+    while name in STAGES:
         stage = STAGES[name]
         streams = {stream: settings._asdict() for stream, settings in stage.streams.items()}
         assert (record["stage"], record["settings"]) == (name, stage._asdict() | {"streams": streams})
-        record = record["from"]["training"]
+        name, record = stage.start, record["from"] and record["from"]["training"]
 
 
 @pytest.mark.slow
