@@ -32,9 +32,19 @@ _SHORT = {
     "squad": Stream({"squad": 1}, share=63, batch_size=26, passages=1, max_context_tokens=110),
     "people": Stream({"people": 1}, share=10, batch_size=22, passages=1, max_context_tokens=140),
 }
+# After those, a long passage is a sign of a set with long answers. Passages at their full length undo that.
+_LONG = {
+    "manuals": Stream({"manuals": 6, "tables": 1}, share=31, batch_size=8, passages=3, max_context_tokens=180),
+    "squad": Stream(
+        {"squad-relabelled": 16, "unanswerable": 1}, share=44, batch_size=22, passages=1, max_context_tokens=340
+    ),
+    "articles": Stream({"squad-relabelled": 1}, share=12, batch_size=10, passages=2),
+    "people": Stream({"people": 1}, share=13, batch_size=10, passages=2),
+}
 
 STAGES = {
     "lean-1": Stage("start", {"headings": True, "dropout": 0.1, "word_dropout": 0.1}, 4600, 1, _STREAMS, 8e-4),
     "lean-2": Stage("lean-1", {}, 1200, 2, _MORE_SQUAD, 3e-4),
     "deep-1": Stage(None, {"encoder_dropout": 0.0}, 4400, 1, _SHORT, 1e-3, 1.3e-4),
+    "deep-2": Stage("deep-1", {}, 3600, 2, _LONG, 6e-4, 9e-5),
 }

@@ -10,8 +10,7 @@ import numpy as np
 from benchmarks.peer import Transformer
 from benchmarks.peer_graphs import write_stage
 from bidaf_keras import read_examples
-from bidaf_keras.support.atomic import new_file
-from scripts.training_data.sets import LABELLED_SQUAD, LOGIT_STEP, QuestionSet, labels_file, load_set
+from scripts.training_data.sets import LABELLED_SQUAD, QuestionSet, in_steps, load_set, save_labels
 from scripts.training_data.wrong_passages import NO_PASSAGE, wrong_passages
 
 # Questions that come round more often in training get more wrong passages.
@@ -41,11 +40,7 @@ def span_labels(path: Path, asked: QuestionSet) -> dict[str, np.ndarray]:
         raise SystemExit(f"{path} has labels for {len(labels):,} of the {len(asked.questions):,} questions.")
     offsets = np.array([one.offsets[:, :_TEACHER_SLOTS] for one in labels], np.uint16)
     logits = np.array([one.logits[:, :_TEACHER_SLOTS] for one in labels], np.float32)
-    return {"offsets": offsets, "logits": _in_steps(logits - logits[:, :, :1])}
-
-
-def _in_steps(values: np.ndarray) -> np.ndarray:
-    return np.clip(np.rint(values / LOGIT_STEP), -127, 127).astype(np.int8)
+    return {"offsets": offsets, "logits": in_steps(logits - logits[:, :, :1])}
 
 
 def label(name: str, data: Path, work: Path) -> None:
@@ -54,9 +49,8 @@ def label(name: str, data: Path, work: Path) -> None:
     if name == "squad":
         labels |= span_labels(work / LABELLED_SQUAD, asked)
     if name == "manuals":  # elsewhere a wrong passage seldom answers in other words
-        labels["ranker_scores"] = _in_steps(ranker_scores(asked, labels["wrong_passages"], work))
-    with new_file(labels_file(name, work)) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **labels)
+        labels["ranker_scores"] = in_steps(ranker_scores(asked, labels["wrong_passages"], work))
+    save_labels(labels, name, work)
     print(f"{name}: {len(asked.questions):,} questions", flush=True)
 
 

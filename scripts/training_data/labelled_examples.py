@@ -7,7 +7,7 @@ import numpy as np
 
 from bidaf_keras import Example, read_examples
 from bidaf_keras.data.examples import TeacherLabels
-from scripts.training_data.sets import LOGIT_STEP, Question, labels_file, load_set
+from scripts.training_data.sets import LOGIT_STEP, Question, load_labels, load_set
 from scripts.training_data.wrong_passages import NO_PASSAGE
 
 # The ranker does not know which passage a question was written on, and that is evidence too.
@@ -40,9 +40,7 @@ def _with_answer(example: Example, question: Question, teacher: TeacherLabels | 
 def labelled_examples(name: str, data: Path, work: Path) -> list[Example]:
     if name == "unanswerable":
         return read_examples(data / "squad/train-v2.0-unanswerable.json.gz")
-    asked = load_set(name, data, work)
-    with np.load(labels_file(name, work)) as stored:
-        labels = dict(stored)
+    asked, labels = load_set(name, data, work), load_labels(name, work)
     examples = []
     for row, (question, wrong) in enumerate(zip(asked.questions, labels["wrong_passages"].tolist(), strict=True)):
         negatives = tuple(asked.passages[passage] for passage in wrong if passage != NO_PASSAGE)

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from bidaf_keras.support.atomic import new_file
+
 PEOPLES_SETS = (
     *("nq", "nqmore", "tydiqa", "fairytaleqa", "sleepqa", "tweetqa", "selqa"),
     *("doc2dial", "doqa", "qasper", "tatqa", "cuad", "omosqa", "dolly"),
@@ -44,8 +48,18 @@ def _span(answer: dict[str, Any]) -> tuple[int, int]:
     return answer["answer_start"], answer["answer_start"] + len(answer["text"])
 
 
-def labels_file(name: str, work: Path) -> Path:
-    return work / f"{name}-labels.npz"
+def in_steps(values: np.ndarray) -> np.ndarray:
+    return np.clip(np.rint(values / LOGIT_STEP), -127, 127).astype(np.int8)
+
+
+def load_labels(name: str, work: Path) -> dict[str, np.ndarray]:
+    with np.load(work / f"{name}-labels.npz") as stored:
+        return dict(stored)
+
+
+def save_labels(labels: dict[str, np.ndarray], name: str, work: Path) -> None:
+    with new_file(work / f"{name}-labels.npz") as draft, draft.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **labels)
 
 
 def read_json(path: Path) -> Any:
@@ -76,7 +90,7 @@ def _by_file(*paths: Path) -> QuestionSet:
 
 def load_set(name: str, data: Path, work: Path) -> QuestionSet:
     match name:
-        case "squad":
+        case "squad" | "squad-relabelled":
             return _by_article(data / "squad/train-v1.1.json.gz")
         case "manuals":
             return _by_article(data / "manuals/train.json.gz", work / DEBIAN_MANUALS)
