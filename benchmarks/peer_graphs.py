@@ -193,14 +193,10 @@ def write_paragraph_readers(folder: Path) -> None:
 
 def write_stage(stage: str, folder: Path) -> Path:
     """The graph of the folders' peer, at STAGE/int8.onnx."""
-    return write_int8_graph(*_STAGES[stage], folder / stage)
-
-
-def write_int8_graph(name: str, kind: Any, folder: Path) -> Path:
-    """`kind` is the class of transformers that loads the model."""
+    name, kind = _STAGES[stage]
     tokenizer, model = transformers.AutoTokenizer.from_pretrained(name), kind.from_pretrained(name).eval()
-    tokenizer.save_pretrained(folder)
-    path = folder / "float32.onnx"
+    tokenizer.save_pretrained(folder / stage)
+    path = folder / stage / "float32.onnx"
     FusedGraph(model).save(path)
     check_against_torch(path, model, tokenizer("How tall is it?", "It is 41 metres tall.", return_tensors="pt"))
     quantize(path)

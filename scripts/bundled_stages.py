@@ -29,23 +29,14 @@ _MORE_SQUAD = {
 # An encoder's time grows with its pieces, so it first learns from many short passages. Every set is cut alike and a few
 # passages stay whole, or it would take a passage's length as a sign of its set, and so of its answer's length.
 _SHORT = {
-    "manuals": Stream({"manuals": 6, "tables": 1}, share=25, batch_size=8, passages=3, max_context_tokens=110),
-    "squad": Stream({"squad": 1}, share=55, batch_size=24, passages=1, max_context_tokens=110),
-    "people": Stream({"people": 1}, share=9, batch_size=22, passages=1, max_context_tokens=110),
-    "whole": Stream({"squad": 4, "people": 1}, share=11, batch_size=16, passages=1, max_context_tokens=320),
-}
-_LONG = {
-    "manuals": Stream({"manuals": 6, "tables": 1}, share=31, batch_size=8, passages=3, max_context_tokens=180),
-    "squad": Stream(
-        {"squad-relabelled": 16, "unanswerable": 1}, share=44, batch_size=22, passages=1, max_context_tokens=340
-    ),
-    "articles": Stream({"squad-relabelled": 1}, share=12, batch_size=10, passages=2),
-    "people": Stream({"people": 1}, share=13, batch_size=10, passages=2),
+    "manuals": Stream({"manuals": 6, "tables": 1}, share=20, batch_size=8, passages=3, max_context_tokens=110),
+    "squad": Stream({"squad": 1}, share=52, batch_size=24, passages=1, max_context_tokens=110),
+    "articles": Stream({"squad": 1, "people": 2}, share=16, batch_size=12, passages=2, max_context_tokens=110),
+    "whole": Stream({"squad": 3, "people": 1}, share=12, batch_size=14, passages=1, max_context_tokens=320),
 }
 
 STAGES = {
     "lean-1": Stage("start", {"headings": True, "dropout": 0.1, "word_dropout": 0.1}, 4600, 1, _STREAMS, 8e-4),
     "lean-2": Stage("lean-1", {}, 1200, 2, _MORE_SQUAD, 3e-4),
-    "deep-1": Stage(None, {"encoder_dropout": 0.0}, 3900, 1, _SHORT, 1e-3, 1.3e-4),
-    "deep-2": Stage("deep-1", {}, 3600, 2, _LONG, 6e-4, 9e-5),
+    "deep-1": Stage(None, {"encoder_dropout": 0.0, "tune_encoder_from": 2}, 3100, 1, _SHORT, 1e-3, 1.5e-4),
 }

@@ -90,7 +90,7 @@ def _by_file(*paths: Path) -> QuestionSet:
 
 def load_set(name: str, data: Path, work: Path) -> QuestionSet:
     match name:
-        case "squad" | "squad-relabelled":
+        case "squad":
             return _by_article(data / "squad/train-v1.1.json.gz")
         case "manuals":
             return _by_article(data / "manuals/train.json.gz", work / DEBIAN_MANUALS)
