@@ -96,26 +96,28 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("--model", default="bundled")
     parser.add_argument("--part", choices=question_sets.Parts._fields, default="held_out")
+    parser.add_argument("--documents", action="store_true", help="only the sets of whole documents, for a slow model")
     arguments = parser.parse_args()
     reader = Reader.load(arguments.model)
 
     print("| | Questions | EM | F1 | Right | Words an answer |")
     results = {}
     for name, examples in answerable_sets(arguments.data, arguments.part):
-        results[name] = measure(reader, examples)
-        print(results[name].row(name), flush=True)
+        if name in question_sets.DOCUMENT_SETS or not arguments.documents:
+            results[name] = measure(reader, examples)
+            print(results[name].row(name), flush=True)
+    documents = [results[name] for name in question_sets.DOCUMENT_SETS]
+    pooled = Results(*map(np.concatenate, zip(*documents, strict=True)))
+    print(pooled.row("Documents, pooled"))
     aws = question_sets.whole_documents(arguments.data, "aws")
     all_pages = Collection(dict.fromkeys(example.context for example in aws.tuning + aws.held_out))
     print(measure(reader, getattr(aws, arguments.part), all_pages).row("aws, as one folder"))
-    documents = [results[name] for name in question_sets.DOCUMENT_SETS]
     print(f"\nMean F1 of the three sets of documents: {100 * np.mean([one.f1.mean() for one in documents]):.1f}")
-    print_what_scores_are_worth(
-        {
-            "Paragraphs": results["SQuAD, own paragraph"],
-            "Articles": results["SQuAD, whole article"],
-            "Documents": Results(*map(np.concatenate, zip(*documents, strict=True))),
-        }
-    )
+    if arguments.documents:
+        print_what_scores_are_worth({"Documents": pooled})
+        return
+    paragraphs, articles = results["SQuAD, own paragraph"], results["SQuAD, whole article"]
+    print_what_scores_are_worth({"Paragraphs": paragraphs, "Articles": articles, "Documents": pooled})
     print_unanswerable(reader, arguments.data, arguments.part)
 
 

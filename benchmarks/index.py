@@ -77,6 +77,11 @@ def timed(label: str, count: int = 1) -> Iterator[None]:
     print(f"{label}: {1000 * seconds / count:.1f} ms ({1000 * cpu_seconds / count:.1f} ms of CPU)")
 
 
+def print_peak_memory() -> None:
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    print(f"Peak memory: {peak:.0f} MB")
+
+
 def megabytes_in(folder: Path) -> float:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
@@ -147,8 +152,16 @@ def ask(folder: Path) -> None:
     with timed(f"A question on {len(collection.retriever.index):,} passages", _QUESTIONS):
         for question in questions:
             reader.answer(question, collection)
-    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    print(f"Peak memory: {peak:.0f} MB")
+    print_peak_memory()
+
+
+def memory(index: Path, model: str) -> None:
+    """Ask the index that `manual` made all of that manual's questions, with this MODEL on one thread."""
+    reader, collection = Reader.load(model, threads=1), Collection.open(index)
+    for part in ("tuning", "held_out"):
+        for one in folder_sets.questions("python", part):
+            reader.answer(one.question, collection)
+    print_peak_memory()
 
 
 def cores(folder: Path) -> None:
@@ -191,7 +204,7 @@ def change(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for measure in (manual, same, build, ask, cores, pdfs, change):
+    for measure in (manual, same, build, ask, memory, cores, pdfs, change):
         command = commands.add_parser(measure.__name__, help=measure.__doc__)
         command.set_defaults(measure=measure)
         for name, kind in measure.__annotations__.items():

@@ -30,6 +30,7 @@ _WARM_UP = 10
 _TURN = 25
 _COLD_STARTS = 7
 PRECISIONS = ("float32", "int8")
+_EXPORTS = {"float32": [], "int8": ["--int8"], "deep": ["--model", "deep"]}
 PEERS = {
     "DistilBERT": "distilbert",
     "DistilBERT, fused attention": "distilbert-fused",
@@ -47,7 +48,7 @@ class Contender(NamedTuple):
 def prepare(folder: Path) -> None:
     if not (folder / "peer/tinybert-fused-int8.onnx").exists():
         subprocess.run([sys.executable, "-m", "benchmarks.peer_graphs", folder / "peer"], check=True, stdout=sys.stderr)
-    for name, options in (("float32", []), ("int8", ["--int8"])):
+    for name, options in _EXPORTS.items():
         if not (folder / name).exists():
             subprocess.run([BIDAF, "export", "--output", str(folder / name), *options], check=True, stdout=sys.stderr)
 
@@ -66,11 +67,6 @@ def saved_model_asker(folder: Path) -> Ask:
         return outputs["answer"].numpy()[0].decode()
 
     return ask
-
-
-def reader_asker(model: Path) -> Ask:
-    reader = Reader.load(model, threads=1, provider="cpu")
-    return lambda question, context: reader.answer(question, context).answer
 
 
 def latencies(askers: dict[str, Ask], examples: Sequence[Example]) -> dict[str, tuple[np.ndarray, float]]:
@@ -122,14 +118,24 @@ def print_throughput(folder: Path, examples: list[Example]) -> None:
         print(f"| {precision} | {speed:.0f} | {scores['exact_match']:.2f} | {scores['f1']:.2f} |")
 
 
+def _our_contender(*models: Path | str) -> Contender:
+    reader = Reader.load(models, threads=1, provider="cpu")
+    question, context = ORDINARY_PAIRS[0]
+    command = [BIDAF, "ask", question, "--context", context, *(f"--model={model}" for model in models)]
+    folders = [StoredModel.open(model).folder for model in models]
+    return Contender(lambda question, context: reader.answer(question, context).answer, megabytes(*folders), command)
+
+
 def contenders(folder: Path) -> dict[str, Contender]:
     question, context = ORDINARY_PAIRS[0]
     served = folder / "float32/saved_model"
     found = {"BiDAF SavedModel": Contender(saved_model_asker(served), megabytes(served / "1"), None)}
+    deep_networks = {"float32": folder / "deep/onnx", "int8": StoredModel.open("deep").folder}
     for precision in PRECISIONS:
-        export = folder / precision / "onnx"
-        command = [BIDAF, "ask", question, "--context", context, "--model", export]
-        found[f"BiDAF {precision}"] = Contender(reader_asker(export), megabytes(export), command)
+        lean, network = folder / precision / "onnx", deep_networks[precision]
+        found[f"BiDAF {precision}"] = _our_contender(lean)
+        found[f"deep's network {precision}"] = _our_contender(network)._replace(cold_start=None)
+        found[f"deep {precision}"] = _our_contender(network, lean)
         for name, stem in PEERS.items():
             graph = folder / f"peer/{stem}-{precision}.onnx"
             command = [sys.executable, "-m", "benchmarks.peer", graph, question, context]
@@ -177,10 +183,11 @@ def main() -> None:
     starts = cold_starts(commands | {"import onnxruntime": [sys.executable, "-c", "import onnxruntime"]})
 
     print(f"{processor()}, {os.cpu_count()} cores; {len(sample):,} questions, one thread\n")
-    print("| | median ms | 99th percentile | times ours | F1 | MB on disk | cold start s | peak MB |")
+    print("| | median ms | 99th percentile | times BiDAF's | times deep's | F1 | MB on disk | cold start s | peak MB |")
     for name, (times, f1) in results.items():
-        ours, _ = results["BiDAF int8" if name.endswith("int8") else "BiDAF float32"]
-        speed = f"{np.median(times):.2f} | {np.percentile(times, 99):.1f} | {np.median(times) / np.median(ours):.2f}"
+        precision, median = "int8" if name.endswith("int8") else "float32", np.median(times)
+        lean, deep = (np.median(results[f"{ours} {precision}"][0]) for ours in ("BiDAF", "deep"))
+        speed = f"{median:.2f} | {np.percentile(times, 99):.1f} | {median / lean:.2f} | {median / deep:.2f}"
         start = "{:.2f} | {:.0f}".format(*starts[name]) if name in starts else "|"
         print(f"| {name} | {speed} | {f1:.1f} | {field[name].megabytes:.0f} | {start} |")
     ours_seconds, floor = starts["BiDAF float32"][0], starts["import onnxruntime"][0]

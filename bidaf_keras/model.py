@@ -192,7 +192,8 @@ class BiDAF(ReplicaSafeModel):
         """Load a model, not yet compiled.
 
         Args:
-            path: "bundled", a model folder or a .keras file.
+            path: "bundled", a model folder or a .keras file. "deep" gives the network with an encoder, without the
+                default model that a `Reader` adds to it.
             changes: They may set dropout, word_dropout, max_answer_tokens, no_answer, relevance, headings, and how
                 an encoder is trained. `encoder` adds one, from a hub name or a folder. They may also take parts
                 away, with end_lstm, self_attention and highway_layers. After a change to a part, to no_answer,

@@ -10,6 +10,9 @@ from bidaf_keras.answering.calibration import Trial, calibration_trials, fit_on_
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.data.augmentation import keywords_only
 from bidaf_keras.storage import layout
+from bidaf_keras.storage.loading import StoredModel
+from bidaf_keras.storage.model_data import Calibration
+from bidaf_keras.support.cores import available_cores
 from scripts import tuning_trials
 
 # The folders' questions are the only ones that were written before the text was read, and they are few.
@@ -29,19 +32,24 @@ def trials_by_set(data: Path, root: Path) -> dict[str, list[Trial]]:
     return sets
 
 
-def calibrate(folder: Path, data: Path, root: Path, cache: Path, most: int | None = None) -> None:
+def fitted(model: str | Path, trials: list[Trial], cache: Path) -> Calibration:
+    with tuning_trials.remembering(model, cache) as runtime:
+        return fit_on_trials(SpanFinder(runtime, available_cores()), trials)
+
+
+def calibrate(model: str, data: Path, root: Path, cache: Path, most: int | None = None) -> None:
     sets = {name: tuning_trials.thinned(trials, most) for name, trials in trials_by_set(data, root).items()}
     sets["folders"] *= _FOLDER_REPEATS
-    runtime = tuning_trials.RememberingRuntime(folder, cache)
-    calibration = fit_on_trials(SpanFinder(runtime), [trial for trials in sets.values() for trial in trials])
-    runtime.save()
-    path = folder / layout.MANIFEST
-    manifest = json.loads(path.read_bytes()) | {"calibration": calibration}
-    path.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    trials = [trial for of_set in sets.values() for trial in of_set]
+    stored = StoredModel.open(model)
+    manifest = stored.manifest | {"calibration": fitted(stored.folder, trials, cache)}
+    if layout.is_deep(model):
+        manifest[layout.ENSEMBLE_CALIBRATION] = fitted(model, trials, cache)
+    (stored.folder / layout.MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
     parser = tuning_trials.argument_parser(__doc__)
-    parser.add_argument("--model", type=Path, default=layout.BUNDLED, help="a model folder")
+    parser.add_argument("--model", default="bundled", help="'deep' or a model folder")
     arguments = parser.parse_args()
     calibrate(arguments.model, arguments.data, arguments.root, arguments.cache, arguments.most)

@@ -6,6 +6,7 @@ run scripts/calibrate_bundled.py.
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from bidaf_keras.answering.candidates import best_candidates
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.answering.settings import ChoiceSettings, settings_for
 from bidaf_keras.runtimes.runtime import Runtime
+from bidaf_keras.support.cores import available_cores
 from scripts import tuning_trials
 
 # The folders are what is reported on, but they have few questions.
@@ -62,7 +64,9 @@ class Bench:
         self._read = {}
         for name, of_set in trials.items():
             requests = [finder.request(trial.question, trial.context) for trial in of_set]
-            self._read[name] = list(zip(of_set, requests, finder.read(requests), strict=True))
+            with ThreadPoolExecutor(available_cores()) as threads:
+                logits = list(threads.map(lambda request: finder.read([request])[0], requests))
+            self._read[name] = list(zip(of_set, requests, logits, strict=True))
         self._verdicts: dict[tuple[int, ...], bool] = {}
         self._figures: dict[ChoiceSettings, dict[str, Figures]] = {}
 
@@ -136,12 +140,12 @@ def main() -> None:
     parser.add_argument("--model", default="bundled")
     parser.add_argument("--passages", type=int, help="how many to read, which time decides; by default as now")
     arguments = parser.parse_args()
-    runtime = tuning_trials.RememberingRuntime(arguments.model, arguments.cache)
-    start = settings_for(runtime.config)
-    start = start._replace(passages=arguments.passages or start.passages, margin=math.inf)
-    trials = tuning_trials.searched_trials(arguments.data, arguments.root)
-    bench = Bench(runtime, {name: tuning_trials.thinned(one, arguments.most) for name, one in trials.items()}, start)
-    runtime.save()
+    sets = tuning_trials.searched_trials(arguments.data, arguments.root)
+    trials = {name: tuning_trials.thinned(of_set, arguments.most) for name, of_set in sets.items()}
+    with tuning_trials.remembering(arguments.model, arguments.cache) as runtime:
+        start = settings_for(runtime.config)
+        start = start._replace(passages=arguments.passages or start.passages, margin=math.inf)
+        bench = Bench(runtime, trials, start)
     report(bench, start, search(bench, start))
 
 

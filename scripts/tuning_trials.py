@@ -11,7 +11,8 @@ import json
 import logging
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from benchmarks import folder_sets, manuals, question_sets
 from bidaf_keras import Collection, Document, Example, Reader
 from bidaf_keras.answering.calibration import Trial, trial_of
 from bidaf_keras.answering.candidates import Candidate
+from bidaf_keras.answering.ensemble import Ensemble, members_of
 from bidaf_keras.runtimes.runtime import Logits, Pair, Runtime
 from bidaf_keras.text.tokens import Tokenized
 
@@ -143,8 +145,7 @@ def _is_right_in_dev(example: Example, candidate: Candidate) -> bool:
 class RememberingRuntime(Runtime):
     """Runs a model once for each question and passage, and keeps the logits in a folder for the next fit."""
 
-    def __init__(self, model: str | Path, folder: Path) -> None:
-        runtime = Reader.load(model, provider="cpu").finder.runtime
+    def __init__(self, runtime: Runtime, folder: Path) -> None:
         self.config, self.calibration = runtime.config, runtime.calibration
         self._runtime = runtime
         probe = Tokenized.of("Which model is this?")
@@ -170,3 +171,13 @@ class RememberingRuntime(Runtime):
         self._path.parent.mkdir(parents=True, exist_ok=True)
         ends = np.cumsum([row.shape[1] for row in rows])
         np.savez(self._path, keys=list(self._known), logits=np.concatenate(rows, axis=1), ends=ends)
+
+
+@contextmanager
+def remembering(model: str | Path, folder: Path) -> Iterator[Runtime]:
+    """Each member of an ensemble remembers its own logits, which then serve a fit of that member alone too."""
+    runtime = Reader.load(model, provider="cpu").finder.runtime
+    members = [RememberingRuntime(member, folder) for member in members_of(runtime)]
+    yield Ensemble(members, runtime.calibration)
+    for member in members:
+        member.save()

@@ -17,9 +17,11 @@ from scripts.bundled_stages import STAGES
 from tests.helpers import CONTEXT, QUESTION, ROOT
 
 
-def test_the_package_fits_in_32_megabytes():
+def test_the_package_fits_in_80_megabytes():
     files = [path for path in (ROOT / "bidaf_keras").rglob("*") if path.is_file() and path.suffix != ".pyc"]
-    assert sum(path.stat().st_size for path in files) <= 32e6
+    assert sum(path.stat().st_size for path in files) <= 80e6
+    assert max(path.stat().st_size for path in files) <= 45e6
+    assert sum(path.stat().st_size for path in files if path.parent != layout.NAMED_MODELS["deep"]) <= 32e6
 
 
 def test_its_words_never_change():
@@ -29,9 +31,9 @@ def test_its_words_never_change():
     assert files[layout.WORD_TABLE] == "45c5f05d4979191100824e7dd909ade7e8bc2baaca244f7ca9bfcee0a6cc2f64"
 
 
-def test_the_manifest_records_the_training_that_the_script_does():
-    record = StoredModel.open("bundled").manifest["training"]
-    name = "lean-2"
+@pytest.mark.parametrize(("model", "name"), [("bundled", "lean-2"), ("deep", "deep-1")])
+def test_the_manifest_records_the_training_that_the_script_does(model, name):
+    record = StoredModel.open(model).manifest["training"]
     while name in STAGES:
         stage = STAGES[name]
         streams = {stream: settings._asdict() for stream, settings in stage.streams.items()}

@@ -30,8 +30,9 @@ def test_a_plain_install_answers_and_names_the_extras(tmp_path, source):
 
     assert "No module named 'tensorflow'" in run("python", "-c", "import tensorflow").stderr
     assert run("python", "-c", "from bidaf_keras import *; print(Reader.__name__)").stdout == "Reader\n"
-    result = run("bidaf", "ask", QUESTION, "--context", CONTEXT)
-    assert (result.stdout, result.stderr) == ("1874\n", "")
+    for options in ([], ["--model", "deep"]):
+        result = run("bidaf", "ask", QUESTION, "--context", CONTEXT, *options)
+        assert (result.stdout, result.stderr) == ("1874\n", "")
     assert run("bidaf", "explain", QUESTION, "--context", CONTEXT).returncode == 0
 
     data = write_examples(tmp_path / "data.jsonl", toy_examples(2))

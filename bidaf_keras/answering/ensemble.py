@@ -7,7 +7,10 @@ import numpy as np
 
 from bidaf_keras.config import BiDAFConfig
 from bidaf_keras.errors import BiDAFError
+from bidaf_keras.runtimes.loading import ModelSource, RuntimeOptions, open_runtime
 from bidaf_keras.runtimes.runtime import Logits, Pair, Runtime, TokenIdRuntime
+from bidaf_keras.storage import layout
+from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.storage.model_data import Calibration
 
 _MUST_MATCH = {
@@ -46,12 +49,23 @@ class Ensemble(Runtime):
         return next(filter(has_attention, self.members), self.members[0]).similarity(pair)
 
 
+def open_model(model: ModelSource, options: RuntimeOptions) -> Runtime:
+    """The network of "deep" and the default model go wrong in different places, so that name opens both."""
+    runtime = open_runtime(model, options)
+    if not layout.is_deep(model):
+        return runtime
+    calibration = StoredModel.open("deep").manifest.get(layout.ENSEMBLE_CALIBRATION)
+    return Ensemble([runtime, open_runtime("bundled", options)], calibration)
+
+
 def members_of(runtime: Runtime) -> list[Runtime]:
     return runtime.members if isinstance(runtime, Ensemble) else [runtime]
 
 
 def has_attention(runtime: Runtime) -> bool:
-    return any(isinstance(member, TokenIdRuntime) for member in members_of(runtime))
+    if isinstance(runtime, Ensemble):
+        return any(map(has_attention, runtime.members))
+    return isinstance(runtime, TokenIdRuntime)
 
 
 def _check_alike(configs: list[BiDAFConfig]) -> None:

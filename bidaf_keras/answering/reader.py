@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from bidaf_keras.answering import pipeline
 from bidaf_keras.answering.answers import Answer, no_answer, to_answers
-from bidaf_keras.answering.ensemble import Ensemble, members_of
+from bidaf_keras.answering.ensemble import Ensemble, members_of, open_model
 from bidaf_keras.answering.finder import SpanFinder
 from bidaf_keras.answering.pairs import CheckedPairs, plain_context
 from bidaf_keras.answering.requests import Context
 from bidaf_keras.answering.search import SearchResult, search
 from bidaf_keras.errors import BiDAFError
-from bidaf_keras.runtimes.loading import ModelSource, RuntimeOptions, open_runtime, portable_source
+from bidaf_keras.runtimes.loading import ModelSource, RuntimeOptions, portable_source
 from bidaf_keras.storage.model_data import Calibration
 from bidaf_keras.support.cores import available_cores
 
@@ -51,7 +51,8 @@ class Reader:
         """Load a model.
 
         Args:
-            model: "bundled", a model folder, an export, a .keras file, or the REST address of a TF Serving server.
+            model: "bundled", or "deep", which is slower and more often right. Or a model folder, an export, a
+                .keras file, or the REST address of a TF Serving server.
                 Or a model in memory: a `BiDAF`, or your own Keras model with a `vocabulary` attribute.
                 A list of them is an ensemble, which averages their logits.
             threads: How many batches `answer_many` runs at once; by default one for each core.
@@ -72,7 +73,7 @@ class Reader:
         options: RuntimeOptions,
         calibration: Calibration | None = None,
     ) -> "Reader":
-        runtimes = [open_runtime(model, options) for model in models]
+        runtimes = [open_model(model, options) for model in models]
         runtime = runtimes[0] if len(runtimes) == 1 and not calibration else Ensemble(runtimes, calibration)
         reader = cls(SpanFinder(runtime, threads or available_cores()))
         reader._loaded_with = (list(map(portable_source, models)), threads, options)

@@ -38,8 +38,10 @@ _WITH_RELEVANCE = ChoiceSettings(margin=4.0, relevance_weight=2.0, ranking_weigh
 _WITH_HEADINGS = ChoiceSettings(
     margin=3.0, sentence_weight=0.25, command_weight=0.0, heading_weight=-4.0, extent_edges=12, extends_facts=True
 )
-# Not fitted. An encoder that ranks should need less help, and can read more.
-_WITH_ENCODER = ChoiceSettings(passages=12, margin=math.inf, sentence_weight=0.0, command_weight=0.0)
+# Fitted likewise on "deep", whose encoder ranks passages itself. The margin costs nothing.
+_WITH_ENCODER = _WITH_HEADINGS._replace(
+    passages=12, margin=4.0, relevance_weight=0.75, ranking_weight=0.75, sentence_weight=0.1
+)
 
 
 def settings_for(config: BiDAFConfig, calibration: Calibration | None = None) -> ChoiceSettings:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bidaf_keras.data.examples import Example
     from bidaf_keras.publishing.parity import Comparison
 
-_model = click.option("--model", default="bundled", help="A model folder or a .keras file.")
+_model = click.option("--model", default="bundled", help="'deep', a model folder or a .keras file.")
 _data = click.option("--data", type=options.PATH, help="Your own questions, checked besides the built-in ones.")
 _agreement = click.option(
     "--min-int8-agreement",

@@ -9,17 +9,12 @@ COUNT = click.IntRange(min=1)
 SHARE = click.FloatRange(0, 1)
 AMOUNT = click.FloatRange(min=0)
 PROVIDERS = click.Choice(["auto", "cpu", "cuda"])
+_MODEL_HELP = "'deep' (slower and more often right), a model folder, an export, a .keras file or a TF Serving address."
 
 data = click.argument("data", type=PATH)
-model = click.option(
-    "--model", default="bundled", help="A model folder, an export, a .keras file or a TF Serving address."
-)
+model = click.option("--model", default="bundled", help=_MODEL_HELP)
 models = click.option(
-    "--model",
-    "models",
-    multiple=True,
-    default=["bundled"],
-    help="A model folder, an export, a .keras file or a TF Serving address. Repeat it for an ensemble.",
+    "--model", "models", multiple=True, default=["bundled"], help=f"{_MODEL_HELP} Repeat it for an ensemble."
 )
 provider = click.option("--provider", type=PROVIDERS, default="auto", help="Where ONNX Runtime computes.")
 threads = click.option("--threads", type=COUNT, help="By default, one for each core.")

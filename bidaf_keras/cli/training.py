@@ -21,7 +21,7 @@ DEFAULT_TEACHER = "distilbert/distilbert-base-cased-distilled-squad"
 @click.option("--validation", type=options.PATH, help="A data set that is scored each epoch, and calibrates scores.")
 @click.option("--preset", help="The architecture: plus, lean, deep or paper. By default plus, or what --from has.")
 @click.option("--vectors", help="A word-vector file, or 'bundled'.")
-@click.option("--from", "start_from", help="Fine-tune a model folder, a .keras file or 'bundled'.")
+@click.option("--from", "start_from", help="Fine-tune 'bundled', 'deep', a model folder or a .keras file.")
 @click.option(
     "--recipe", "recipe_name", help="adamw (the default), paper, distilled, or finetune (the default with --from)."
 )
@@ -74,8 +74,8 @@ def average(
 ) -> None:
     """Average the weights of two models.
 
-    FIRST and SECOND are model folders, .keras files or 'bundled'. One must have been trained from the other, or
-    both from a third.
+    FIRST and SECOND are model folders, .keras files, 'bundled' or 'deep'. One must have been trained from the other,
+    or both from a third.
     """
     from bidaf_keras.data.reading import read_examples
     from bidaf_keras.data.scoring import check_labelled

@@ -47,7 +47,7 @@ def export_model(
     True
 
     Args:
-        model: A `BiDAF`, a model folder, a .keras file or "bundled".
+        model: A `BiDAF`, a model folder, a .keras file, "bundled", or "deep" for that ensemble's own network.
         output: A folder for the exports alone.
         int8: Quantise the ONNX graph.
         examples: Your own questions, compared besides the built-in ones.

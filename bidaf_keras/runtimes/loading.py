@@ -1,5 +1,6 @@
 """Chooses the runtime for whatever names a model. Each is imported only if it is needed."""
 
+import logging
 import os
 import sys
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NoReturn, TypeAlias
 from bidaf_keras.errors import BiDAFError
 from bidaf_keras.runtimes.runtime import Runtime
 from bidaf_keras.storage.keras_file import KerasFile, is_keras_file
-from bidaf_keras.storage.layout import ONNX_GRAPH, is_named_model
+from bidaf_keras.storage.layout import ONNX_GRAPH, is_deep, is_named_model
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.storage.model_data import ModelData
 from bidaf_keras.support.checks import check, check_names, check_range
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from bidaf_keras.model import BiDAF
 
 ModelSource: TypeAlias = "str | PathLike[str] | BiDAF | ModelData"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,11 @@ def read_model(model: ModelSource) -> ModelData:
     """The weights of a model folder, a .keras file or a model in memory. Only a folder needs no framework."""
     if isinstance(model, ModelData):
         return model
+    if is_deep(model):
+        _log.warning(
+            "'deep' answers as an ensemble of its own network and 'bundled', but this takes its own network alone. "
+            "To answer with both, load the result and 'bundled' as an ensemble."
+        )
     if isinstance(model, str | PathLike):
         stored = open_stored(model)
         if isinstance(stored, StoredModel):

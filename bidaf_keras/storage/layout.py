@@ -8,10 +8,10 @@ from bidaf_keras.version import __version__
 
 FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parents[1] / "pretrained"
-# The models that come with the package. A model folder inside the bundled one goes by its own name.
-NAMED_MODELS = {"bundled": BUNDLED} | {path.parent.name: path.parent for path in BUNDLED.glob("*/bidaf.json")}
+NAMED_MODELS = {"bundled": BUNDLED, "deep": BUNDLED / "deep"}  # they come with the package
 
 MANIFEST = "bidaf.json"
+ENSEMBLE_CALIBRATION = "ensemble_calibration"  # a key in the manifest of "deep"
 SAVED_MODEL_MANIFEST = f"assets.extra/{MANIFEST}"
 VOCABULARY = "vocabulary.txt"
 WORD_TABLE = "word_table.bin"
@@ -23,8 +23,27 @@ LEARNING_CURVE = "learning_curve.png"
 
 
 def is_named_model(name: object) -> bool:
-    """A path never is, so `Path("bundled")` and "./bundled" are a folder of the user's."""
-    return isinstance(name, str) and name in NAMED_MODELS
+    """A path never is, so `Path("bundled")` and "./bundled" are a folder of the user's.
+
+    Programs may have called a model of their own "deep" before the package had one, so such a folder comes first.
+    """
+    if not isinstance(name, str) or name not in NAMED_MODELS:
+        return False
+    return name == "bundled" or manifest_in(Path(name)) is None
+
+
+def is_deep(name: object) -> bool:
+    """By that name, a reader loads an ensemble of this network and the default model."""
+    return is_named_model(name) and name == "deep"
+
+
+def manifest_in(folder: Path) -> Path | None:
+    """That of a model folder or an export. Of several SavedModels, the newest counts."""
+    candidates = [folder / MANIFEST, folder / "onnx" / MANIFEST, folder / SAVED_MODEL_MANIFEST]
+    for base in (folder, folder / "saved_model"):
+        if versions := saved_model_versions(base):
+            candidates.append(base / str(versions[-1]) / SAVED_MODEL_MANIFEST)
+    return next((candidate for candidate in candidates if candidate.is_file()), None)
 
 
 def check_version(version: Any, name: object) -> None:

@@ -99,11 +99,6 @@ def _find_manifest(path: Path) -> Path:
         raise BiDAFError(f"The model {path} does not exist.")
     if path.is_file():
         raise BiDAFError(f"{path} is not a model folder, an export's folder or a .keras file.")
-    candidates = [path / layout.MANIFEST, path / "onnx" / layout.MANIFEST, path / layout.SAVED_MODEL_MANIFEST]
-    for base in (path, path / "saved_model"):
-        if versions := layout.saved_model_versions(base):
-            candidates.append(base / str(versions[-1]) / layout.SAVED_MODEL_MANIFEST)
-    for candidate in candidates:
-        if candidate.is_file():
-            return candidate
+    if manifest := layout.manifest_in(path):
+        return manifest
     raise BiDAFError(f"{path} is not a model folder or an export: it has no {layout.MANIFEST}.")
