@@ -22,6 +22,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import folder_sets
+from benchmarks.memory import megabytes
 from bidaf_keras import Collection, Reader
 from bidaf_keras.text.lexicon import word_rows
 
@@ -78,8 +79,7 @@ def timed(label: str, count: int = 1) -> Iterator[None]:
 
 
 def print_peak_memory() -> None:
-    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    print(f"Peak memory: {peak:.0f} MB")
+    print(f"Peak memory: {megabytes('VmHWM'):.0f} MB")
 
 
 def megabytes_in(folder: Path) -> float:

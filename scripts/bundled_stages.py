@@ -26,7 +26,7 @@ _MORE_SQUAD = {
     "squad": Stream({"squad": 15, "unanswerable": 1}, share=54, batch_size=32, passages=1, max_context_tokens=260),
     "people": _STREAMS["people"]._replace(share=10),
 }
-# An encoder's time grows with its pieces, so it first learns from many short passages. Every set is cut alike and a few
+# An encoder's time grows with its pieces, so it learns from many short passages. Every set is cut alike and a few
 # passages stay whole, or it would take a passage's length as a sign of its set, and so of its answer's length.
 _SHORT = {
     "manuals": Stream({"manuals": 6, "tables": 1}, share=20, batch_size=8, passages=3, max_context_tokens=110),
