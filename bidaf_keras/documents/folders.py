@@ -128,10 +128,10 @@ def _look_at(entry: os.DirEntry[str], path: str, real_path: str) -> _Entry:
         return _Entry(path, problem=f"cannot be opened: {error.strerror}.", is_unreachable=True)
     if stat.S_ISDIR(mode):
         return _Entry(path, problem="is a link to a folder, which is followed only where it is named.")
-    if not stat.S_ISREG(mode):  # reading a pipe or a device might never end
-        return _Entry(path, problem="is a broken link or no ordinary file.")
     if not is_known_kind(entry.name):
         return _Entry(path, problem=UNKNOWN_KIND)
+    if not stat.S_ISREG(mode):  # reading a pipe or a device might never end
+        return _Entry(path, problem="is a broken link or no ordinary file.")
     return _Entry(path, os.path.realpath(path) if entry.is_symlink() else real_path)
 
 

@@ -62,6 +62,16 @@ def test_loops_and_pipes_are_skipped(tmp_path):
     }
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_a_broken_link_is_named_only_if_it_could_be_a_document(tmp_path, caplog):
+    (tmp_path / "a.txt").write_text(CONTEXT)
+    for name in ("jquery.js", "chapter.html"):
+        (tmp_path / name).symlink_to("missing")
+    Collection.from_paths(tmp_path)
+    assert "chapter.html is a broken link" in caplog.text
+    assert "1 .js" in caplog.text and "jquery" not in caplog.text
+
+
 def test_nothing_to_read_is_an_error(folder):
     with pytest.raises(BiDAFError, match=r"missing\.txt does not exist"):
         Collection.from_paths([folder, folder / "missing.txt"])
