@@ -42,21 +42,18 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU, {self.megabytes:.0f} MB)"
 
 
-def run(*arguments: str | Path, cores: int | None = None, checkout: Path | None = None) -> Cost:
-    """Python with these arguments, on the package in `checkout` if there is one."""
+def run(*arguments: str | Path, cores: int | None = None) -> Cost:
+    """What a new Python process with these arguments takes."""
     allowed = sorted(os.sched_getaffinity(0))
     if cores:
         if cores > len(allowed):
             raise SystemExit(f"This needs {cores} cores, and may use only {len(allowed)}.")
         allowed = allowed[-cores:]
-    environment = os.environ | ({"PYTHONPATH": str(checkout.absolute())} if checkout else {})
     started = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, *arguments],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        cwd=checkout,
-        env=environment,
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
     ) as process:
         said = process.stderr.read().decode() if process.stderr else ""
@@ -171,8 +168,8 @@ def cores(folder: Path) -> None:
     print(f"One core: {one}. Two: {two}. Ratio: {one.seconds / two.seconds:.2f}")
 
 
-def pdfs(checkout: Path) -> None:
-    """Read 200 PDFs of one page, with this package and with that in another CHECKOUT."""
+def pdfs() -> None:
+    """Read 200 PDFs of one page."""
     from reportlab.pdfgen.canvas import Canvas
 
     with tempfile.TemporaryDirectory() as folder:
@@ -182,8 +179,7 @@ def pdfs(checkout: Path) -> None:
                 canvas.drawString(30, 800 - 14 * row, " ".join(line.split()[:12]))
             canvas.save()
         code = f"from bidaf_keras import Collection; assert len(Collection.from_paths({folder!r})) == 200"
-        now, other = run("-c", code), run("-c", code, checkout=checkout)
-    print(f"Here: {now}. There: {other}. Ratio: {now.seconds / other.seconds:.2f}")
+        print("Reading:", run("-c", code))
 
 
 def change(folder: Path) -> None:
