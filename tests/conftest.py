@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests import helpers
+from tests import forking
 
 # Before TensorFlow is imported, here and in child processes. The test workers already fill the cores.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -29,6 +29,10 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
     # Training takes longest, so it starts first and the workers finish together.
     items.sort(key=lambda item: item.path.parent.name != "training")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the garbage collector need not search the frameworks that the tests have imported
 
 
 @pytest.fixture(scope="session")
@@ -58,7 +62,7 @@ def exported(tmp_path_factory):
     with FileLock(base / "export.lock"):
         if not (base / "moved").exists():
             source = shutil.copytree(BUNDLED, base / "source", dirs_exist_ok=True)
-            result = helpers.bidaf("export", "--model", source, "--output", base / "first")
+            result = forking.bidaf("export", "--model", source, "--output", base / "first")
             assert "FAILED" not in result.stdout
             shutil.rmtree(source)
             (base / "first").rename(base / "moved")

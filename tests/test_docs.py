@@ -10,6 +10,7 @@ import pytest
 from bidaf_keras import BiDAFConfig
 from bidaf_keras.training.recipes import Recipe
 from scripts import write_api_reference
+from tests import forking
 from tests.documents.helpers import pdf, printed
 from tests.helpers import ROOT, bidaf, python, toy_examples
 
@@ -42,7 +43,8 @@ def folder(tmp_path):
     ],
 )
 def test_the_python_examples_run(page, folder):
-    python("-c", "\n".join(code_blocks(page, "python")), cwd=folder)
+    run = forking.python if page.name in ("keras.md", "model.md") else python
+    run("-c", "\n".join(code_blocks(page, "python")), cwd=folder)
 
 
 @pytest.mark.slow

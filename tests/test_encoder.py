@@ -13,6 +13,7 @@ from bidaf_keras.fitting.encoder_adamw import EncoderAdamW
 from bidaf_keras.network import weight_values
 from bidaf_keras.text.features import model_inputs, pad_to_round_lengths
 from bidaf_keras.text.tokens import Tokenized
+from tests import forking
 from tests.encoders import PIECES, encoder_model, write_checkpoint
 from tests.helpers import python, tiny_model, toy_examples, toy_vocabulary
 
@@ -172,8 +173,9 @@ def test_it_is_stored_whole_and_needs_its_checkpoint_no_more(checkpoint, tmp_pat
 @pytest.mark.slow
 def test_replicas_and_other_backends_train_as_one_device_does(checkpoint):
     def trained(where, backend="tensorflow"):
+        run = forking.python if backend == "tensorflow" else python
         env = {"KERAS_BACKEND": backend, "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}
-        return json.loads(python("-m", "tests.fit_an_encoder", checkpoint, where, env=env).stdout)
+        return json.loads(run("-m", "tests.fit_an_encoder", checkpoint, where, env=env).stdout)
 
     expected = trained("one")
     assert np.abs(np.subtract(expected["after"], expected["before"])).max() > 0.01

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests import forking
 from tests.encoders import write_checkpoint
 from tests.helpers import ROOT, python
 
@@ -10,7 +11,7 @@ from tests.helpers import ROOT, python
 def test_the_example_goes_from_a_csv_file_to_both_exports(tmp_path):
     script = ROOT / "examples/fit_and_export.py"
     assert "from bidaf_keras." not in script.read_text()  # only public names
-    output = python(script, ROOT / "examples/questions.csv", tmp_path).stdout
+    output = forking.python(script, ROOT / "examples/questions.csv", tmp_path).stdout
     scores = [float(score) for score in re.findall(r"val_f1: ([\d.]+)", output)]
     assert 3 <= len(scores) < 10 and max(scores) > 50  # it stopped early
     answers = dict(re.findall(r"^From (\w+): (.*)", output, re.MULTILINE))
@@ -34,13 +35,15 @@ def test_the_doubtful_answers_come_first():
 @pytest.mark.slow
 def test_an_encoder_is_added(tmp_path):
     checkpoint = write_checkpoint(tmp_path / "bert")
-    output = python("examples/add_an_encoder.py", "examples/questions.csv", checkpoint, tmp_path / "model").stdout
+    output = forking.python(
+        "examples/add_an_encoder.py", "examples/questions.csv", checkpoint, tmp_path / "model"
+    ).stdout
     assert "1.7" in output.splitlines()[-1]
     assert {"model.onnx", "piece_table.bin"} <= {path.name for path in (tmp_path / "model").iterdir()}
 
 
 @pytest.mark.slow
 def test_an_own_model_is_scored_as_it_learns():
-    output = python("examples/own_model.py", "examples/questions.csv").stdout
+    output = forking.python("examples/own_model.py", "examples/questions.csv").stdout
     scores = [float(score) for score in re.findall(r"val_f1: ([\d.]+)", output)]
     assert len(scores) == 20 and scores[-1] > scores[0] + 20

@@ -16,14 +16,15 @@ from bidaf_keras.runtimes import onnx_runtime
 from bidaf_keras.runtimes.keras_runtime import KerasRuntime
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.training.optimizers import WeightAverage
+from tests import forking
 from tests.gpu.fake import fake_gpu, nodes_of
-from tests.helpers import ROOT, python, tiny_model, toy_examples
+from tests.helpers import ROOT, tiny_model, toy_examples
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(not tf.test.is_built_with_cuda(), reason="this TensorFlow lists no GPU kernels")
 def test_a_step_on_two_replicas_uses_cudnn_and_only_ops_with_gpu_kernels():
-    results = json.loads(python("-m", "tests.gpu.trace_with_a_fake").stdout)
+    results = json.loads(forking.python("-m", "tests.gpu.trace_with_a_fake").stdout)
     for variant, replicas, bilstm_calls in (("lean", 2, 4), ("character lstm", 1, 5)):
         ops = Counter(results[variant]["ops"])
         lstms = replicas * 2 * bilstm_calls

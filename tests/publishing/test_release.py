@@ -16,7 +16,8 @@ from bidaf_keras.publishing.settings import ParitySettings
 from bidaf_keras.storage import layout
 from bidaf_keras.storage.loading import StoredModel, sha256
 from bidaf_keras.storage.saving import write_manifest
-from tests.helpers import CONTEXT, FEW_LAYERS, QUESTION, bidaf, tiny_model
+from tests import forking
+from tests.helpers import CONTEXT, FEW_LAYERS, QUESTION, tiny_model
 
 
 def corrupt_one_weight(serialized):
@@ -60,7 +61,7 @@ def test_the_parity_command_exits_with_one_past_the_tolerance(tmp_path, exported
     folder = shutil.copytree(exported / "onnx", tmp_path / "onnx")
     (folder / "model.onnx").write_bytes(corrupt_one_weight((folder / "model.onnx").read_bytes()))
     write_manifest(StoredModel.open("bundled").data(), folder, "onnx")
-    report = json.loads(bidaf("parity", folder, "--json", status=1).stdout)
+    report = json.loads(forking.bidaf("parity", folder, "--json", status=1).stdout)
     assert not report["passed"] and all(one["max_difference"] > 1e-4 for one in report["comparisons"])
 
 

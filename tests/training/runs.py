@@ -1,12 +1,9 @@
 """A small `bidaf train` run whose weights depend on nothing but its data and seed."""
 
-import subprocess
-import sys
-
 import numpy as np
 
 from bidaf_keras.training.run_state import read_state
-from tests.helpers import FEW_LAYERS, NO_DROPOUT, ROOT, TINY, set_flags, toy_examples, write_examples
+from tests.helpers import FEW_LAYERS, NO_DROPOUT, TINY, set_flags, toy_examples, write_examples
 
 SETTINGS = TINY | FEW_LAYERS | NO_DROPOUT | {"batch_size": 5, "epochs": 2, "clip_norm": 0.5, "augment": 0.3}
 STEPS = 2 * 13
@@ -23,13 +20,6 @@ def arguments(folder, *options, prelude=""):
     data, output = folder / "data.jsonl", folder / "model"
     flags = ["--recipe", "paper", "--checkpoint-every", "0", *set_flags(**SETTINGS), *options]
     return ["-c", WITHOUT_ONNX + prelude + MAIN, "train", str(data), "--output", str(output), *flags]
-
-
-def start(folder, env, prelude=""):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(
-        [sys.executable, *arguments(folder, prelude=prelude)], cwd=ROOT, env=env, text=True, **pipes
-    )
 
 
 def steps_saved(folder):

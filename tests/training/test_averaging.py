@@ -7,7 +7,8 @@ from bidaf_keras import BiDAFError, Reader
 from bidaf_keras.storage.loading import StoredModel
 from bidaf_keras.storage.saving import save_model
 from bidaf_keras.training.averaging import average_models
-from tests.helpers import ROOT, bidaf
+from tests import forking
+from tests.helpers import ROOT
 
 FOLDER = ROOT / "tests/formats/2/model"
 
@@ -48,7 +49,7 @@ def test_models_with_no_common_ancestor_are_pointed_to_an_ensemble(first):
 @pytest.mark.slow
 def test_the_command_writes_a_model_that_answers(first, tmp_path):
     save_model(shifted(first), tmp_path / "second", overwrite=False, extra_files={})
-    bidaf("average", FOLDER, tmp_path / "second", "--share", 0.25, "--output", tmp_path / "mean")
+    forking.bidaf("average", FOLDER, tmp_path / "second", "--share", 0.25, "--output", tmp_path / "mean")
     stored = StoredModel.open(tmp_path / "mean")
     np.testing.assert_allclose(stored.data().weights["fusion/bias"], first.weights["fusion/bias"] + 0.75, atol=1e-6)
     assert [part["share"] for part in stored.manifest["training"]["average_of"]] == [0.25, 0.75]

@@ -1,14 +1,13 @@
 """However a run is spread out or interrupted, it ends with the same weights."""
 
 import json
-import os
 import socket
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import pytest
 
-from tests.helpers import PATIENCE, python
+from tests import forking
 from tests.training import runs
 
 pytestmark = pytest.mark.slow
@@ -30,13 +29,13 @@ numpy.savez = save
 def undisturbed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
     runs.write_data(folder)
-    summary = json.loads(python(*runs.arguments(folder)).stdout)
+    summary = json.loads(forking.python(*runs.arguments(folder)).stdout)
     assert summary["steps"] == runs.STEPS
     return runs.final_weights(folder), [epoch["loss"] for epoch in summary["history"]]
 
 
 def test_a_users_own_fit_on_two_replicas_equals_one_device():
-    result = json.loads(python("-m", "tests.training.fit_on_replicas").stdout)
+    result = json.loads(forking.python("-m", "tests.training.fit_on_replicas").stdout)
     assert result["difference"] < 1e-5 and result["largest_move"] > 1e-2
     assert result["distance_moved"] <= 10 * 0.5 * 0.05  # steps x rate x norm, so clipping held it back
     np.testing.assert_allclose(*result["losses"], atol=1e-5)
@@ -44,7 +43,7 @@ def test_a_users_own_fit_on_two_replicas_equals_one_device():
 
 
 def test_no_replica_runs_on_zero_rows_and_the_figures_stay_true():
-    result = json.loads(python("-m", "tests.training.uneven_replicas").stdout)
+    result = json.loads(forking.python("-m", "tests.training.uneven_replicas").stdout)
     expected = result["expected"]
     for figures in (result["history"], result["last_step"]):
         assert {name: figures[name] for name in expected} == pytest.approx(expected, rel=1e-5)
@@ -53,7 +52,7 @@ def test_no_replica_runs_on_zero_rows_and_the_figures_stay_true():
 
 def test_the_command_on_two_replicas(tmp_path, undisturbed):
     runs.write_data(tmp_path)
-    result = python(*runs.arguments(tmp_path, "--devices", "cpu:0,cpu:1"))
+    result = forking.python(*runs.arguments(tmp_path, "--devices", "cpu:0,cpu:1"))
     assert "2 x CPU" in result.stderr
     assert [epoch["loss"] for epoch in json.loads(result.stdout)["history"]] == pytest.approx(undisturbed[1], rel=1e-5)
     np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-5, rtol=0)
@@ -61,10 +60,10 @@ def test_the_command_on_two_replicas(tmp_path, undisturbed):
 
 def test_a_run_resumes_after_a_time_limit_and_a_death_in_mid_write(tmp_path, undisturbed):
     runs.write_data(tmp_path)
-    assert json.loads(python(*runs.arguments(tmp_path, "--time-limit", "0")).stdout)["finished"] is False
-    python(*runs.arguments(tmp_path, prelude=DIE_IN_MID_WRITE.format(number=20)), status=9)
+    assert json.loads(forking.python(*runs.arguments(tmp_path, "--time-limit", "0")).stdout)["finished"] is False
+    forking.python(*runs.arguments(tmp_path, prelude=DIE_IN_MID_WRITE.format(number=20)), status=9)
     assert 13 < runs.steps_saved(tmp_path) < 26 and not (tmp_path / "model").exists()
-    summary = json.loads(python(*runs.arguments(tmp_path)).stdout)
+    summary = json.loads(forking.python(*runs.arguments(tmp_path)).stdout)
     np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-7, rtol=0)
     assert [epoch["loss"] for epoch in summary["history"]] == pytest.approx(undisturbed[1])
     assert [path.name for path in (tmp_path / "model.run").iterdir()] == ["tensorboard"]
@@ -78,20 +77,17 @@ def two_workers(folder, chiefs_prelude=""):
         workers = []
         for index, prelude in enumerate([chiefs_prelude, ""]):
             config = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
-            env = os.environ | {"TF_CONFIG": config, "no_proxy": "127.0.0.1"}
-            workers.append(stack.enter_context(runs.start(folder, env, prelude)))
-            stack.callback(workers[-1].kill)
+            env = {"TF_CONFIG": config, "no_proxy": "127.0.0.1"}
+            workers.append(stack.enter_context(forking.started(*runs.arguments(folder, prelude=prelude), env=env)))
         yield workers
 
 
 def test_two_workers_survive_a_kill_and_equal_one(tmp_path, undisturbed):
     runs.write_data(tmp_path)
-    with two_workers(tmp_path, DIE_IN_MID_WRITE.format(number=6)) as (dying, _):  # the other is killed at the end
-        _, errors = dying.communicate(timeout=PATIENCE)
-        assert dying.returncode == 9, errors
+    with two_workers(tmp_path, DIE_IN_MID_WRITE.format(number=6)) as (finish_chief, _):  # the other is killed
+        finish_chief(status=9)
     assert runs.steps_saved(tmp_path) == 5
     with two_workers(tmp_path) as workers:
-        chief, other = (worker.communicate(timeout=PATIENCE)[1] for worker in workers)
-        assert [worker.returncode for worker in workers] == [0, 0], chief + other
+        chief, other = (finish().stderr for finish in workers)
     assert "Resuming after step" in chief and "Saved the model" in chief and "Saved the model" not in other
     np.testing.assert_allclose(runs.final_weights(tmp_path), undisturbed[0], atol=1e-5, rtol=0)

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from bidaf_keras.storage.loading import StoredModel
-from tests.helpers import python, toy_examples, write_examples
+from tests import forking
+from tests.helpers import toy_examples, write_examples
 from tests.training import runs
 
 
@@ -19,7 +20,7 @@ def test_the_command_trains_alike_on_one_device_and_on_two_replicas(tmp_path):
         folder = tmp_path / name
         folder.mkdir()
         write_examples(folder / "data.jsonl", examples)
-        summary = json.loads(python(*runs.arguments(folder, *settings, "--devices", devices)).stdout)
+        summary = json.loads(forking.python(*runs.arguments(folder, *settings, "--devices", devices)).stdout)
         results.append((runs.final_weights(folder), [epoch["loss"] for epoch in summary["history"]]))
 
     (weights, losses), (weights_on_two, losses_on_two) = results

@@ -9,6 +9,7 @@ from bidaf_keras.storage.loading import StoredModel, sha256
 from bidaf_keras.training.job import TrainingJob
 from bidaf_keras.training.run_state import read_state
 from bidaf_keras.training.trainer import train
+from tests import forking
 from tests.helpers import NO_DROPOUT, TINY, bidaf, set_flags, tiny_model, toy_examples, true_figures, write_examples
 
 pytestmark = pytest.mark.slow
@@ -57,7 +58,7 @@ def test_tensorboard_gets_each_epochs_score(run):
 
 def test_both_exports_answer_and_decline_as_the_model_does(run):
     folder, result = run
-    bidaf("export", "--model", "model", "--output", "out", "--data", "dev.jsonl", cwd=folder)
+    forking.bidaf("export", "--model", "model", "--output", "out", "--data", "dev.jsonl", cwd=folder)
     scores = json.loads(bidaf("evaluate", "dev.jsonl", "--model", "out", "--json", cwd=folder).stdout)
     assert scores["f1"] == json.loads(result.stdout)["history"][-1]["f1"]
     questions = ["Where is the barn?", "Who owns the mill?"]

@@ -8,8 +8,9 @@ import pytest
 
 from bidaf_keras import Reader, Vocabulary
 from bidaf_keras.storage.loading import StoredModel
+from tests import forking
 from tests.encoders import write_checkpoint
-from tests.helpers import bidaf, set_flags, toy_examples, write_examples
+from tests.helpers import set_flags, toy_examples, write_examples
 
 
 @pytest.mark.slow
@@ -21,8 +22,8 @@ def test_the_command_stops_resumes_and_tunes_the_encoder_at_its_own_rate(tmp_pat
     options = ["--preset", "deep", "--epochs", 3, "--batch-size", 8, "--learning-rate", 0.02, *settings]
     command = ["train", "data.jsonl", "--output", "model", *options]
 
-    assert not json.loads(bidaf(*command, "--time-limit", 0, cwd=tmp_path).stdout)["finished"]
-    result = bidaf(*command, cwd=tmp_path)
+    assert not json.loads(forking.bidaf(*command, "--time-limit", 0, cwd=tmp_path).stdout)["finished"]
+    result = forking.bidaf(*command, cwd=tmp_path)
     summary = json.loads(result.stdout)
     assert "Resuming after step" in result.stderr and summary["history"][-1]["loss"] < summary["history"][0]["loss"]
 
