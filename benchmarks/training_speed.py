@@ -1,4 +1,4 @@
-"""`bidaf train` on a CPU, beside the same model on stock masked Keras LSTMs with default settings."""
+"""`bidaf train` on a CPU, beside the same model on stock Keras LSTMs with default settings."""
 
 import argparse
 import os
