@@ -5,8 +5,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from bidaf_keras import Batches, BiDAFError, Example, SpanScores
-from tests import forking
-from tests.helpers import FEW_LAYERS, tiny_model, toy_examples, write_examples
+from tests.helpers import FEW_LAYERS, bidaf, tiny_model, toy_examples, write_examples
 
 
 @pytest.mark.slow
@@ -28,7 +27,7 @@ def test_stock_callbacks_use_the_scores_of_the_evaluate_command(tmp_path):
     assert {"epoch_f1", "epoch_exact_match"} <= {*logged.Tags()["scalars"], *logged.Tags()["tensors"]}
 
     data = write_examples(tmp_path / "held-out.jsonl", held_out)
-    result = forking.bidaf("evaluate", data, "--model", tmp_path / "best.keras", "--json")
+    result = bidaf("evaluate", data, "--model", tmp_path / "best.keras", "--json")
     scores, best = json.loads(result.stdout), max(zip(history["val_f1"], history["val_exact_match"], strict=True))
     assert (scores["f1"], scores["exact_match"]) == best
     assert "tensorflow" not in result.stderr.lower()
